@@ -1,0 +1,52 @@
+//! One file for each command: its flags, and the request that they make.
+
+mod compose;
+mod evaluate;
+mod models;
+mod rebuild;
+mod recipe;
+mod suggest;
+mod topic;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{CommandFactory, Subcommand};
+use workbench::{Result, Workbench};
+
+use crate::terminal::Terminal;
+
+#[derive(Subcommand)]
+pub enum Command {
+    Compose(compose::Compose),
+    Suggest(suggest::Suggest),
+    Topic(topic::Topic),
+    Evaluate(evaluate::Evaluate),
+    Models(models::Models),
+    Rebuild(rebuild::Rebuild),
+    /// Print a script that completes commands and flags in your shell
+    #[command(after_help = "Examples:\n  versewave completions bash > ~/.local/share/bash-completion/completions/versewave")]
+    Completions { shell: clap_complete::Shell },
+}
+
+impl Command {
+    pub fn run(self, workbench: Workbench, terminal: &Terminal) -> Result<()> {
+        match self {
+            Self::Compose(command) => command.run(&workbench, terminal),
+            Self::Suggest(command) => command.run(&workbench, terminal),
+            Self::Topic(command) => command.run(&workbench, terminal),
+            Self::Evaluate(command) => command.run(&workbench, terminal),
+            Self::Models(command) => command.run(&workbench, terminal),
+            Self::Rebuild(command) => command.run(terminal),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut crate::Arguments::command(), "versewave", &mut script);
+                terminal.print(&String::from_utf8_lossy(&script));
+                Ok(())
+            }
+        }
+    }
+}
+
+/// Reads one of the library's enums by the names that it has in JSON.
+fn one_of<T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
+}

@@ -1,0 +1,38 @@
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use workbench::{Result, rebuild};
+
+use crate::terminal::Terminal;
+
+/// For developers: make the data that is embedded in the program again
+#[derive(Args)]
+#[command(after_help = "Examples:\n  versewave rebuild grammar DATA -o crates/verse/data")]
+pub struct Rebuild {
+    #[command(subcommand)]
+    what: What,
+}
+
+#[derive(Subcommand)]
+enum What {
+    /// The English words with their pronunciations
+    Lexicon {
+        data: PathBuf,
+        /// CMUdict's cmudict.dict
+        #[arg(long)]
+        cmudict: PathBuf,
+        /// A spelling list, one word to a line
+        #[arg(long)]
+        words: PathBuf,
+        #[arg(short, long)]
+        output: PathBuf,
+    },
+}
+
+impl Rebuild {
+    pub fn run(self, _terminal: &Terminal) -> Result<()> {
+        match self.what {
+            What::Lexicon { data, cmudict, words, output } => rebuild::lexicon(&cmudict, &words, &data, &output),
+        }
+    }
+}

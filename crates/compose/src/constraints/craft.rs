@@ -1,0 +1,54 @@
+//! What makes one well-formed line better than another.
+
+use neural::vector;
+use verse::sound::Lexicon;
+
+use super::{Constraint, Setting};
+use crate::draft::Draft;
+use crate::line::Word;
+
+pub(super) struct Craft<'a> {
+    setting: Setting<'a>,
+    /// The direction from abstract words to concrete ones.
+    concrete: Vec<f32>,
+}
+
+const STOCK: &str = include_str!("../../data/stock-words.txt");
+
+/// Pronouns that need someone to refer to, by person.
+const PERSONS: [&[&str]; 3] = [&["he", "him", "his"], &["she", "her"], &["they", "them", "their"]];
+
+impl<'a> Craft<'a> {
+    pub fn new(setting: Setting<'a>) -> Self {
+        Self { setting, concrete: setting.space.map(crate::WordSpace::concrete_direction).unwrap_or_default() }
+    }
+
+    fn concreteness(&self, word: &Word) -> Option<f32> {
+        Some(vector::dot(&self.setting.space?.vector(&word.folded)?, &self.concrete))
+    }
+}
+
+impl Constraint for Craft<'_> {
+    fn merit(&self, draft: &Draft) -> f32 {
+        let words: Vec<_> = draft.line.written().collect();
+        let count = words.len().max(1) as f32;
+        let likelihood: f32 = draft.likelihoods.iter().sum();
+        // Likelihood alone prefers empty words. Beside each word's own frequency, it prefers those that the context
+        // has earned (Lau, Clark and Lappin's SLOR).
+        let frequency: f32 = words.iter().map(|word| Lexicon::english().log_frequency(&word.folded).max(-11.0)).sum();
+        let sense = (likelihood - 0.55 * frequency) / (count + 1.0);
+        let stumbles: f32 = draft.likelihoods.iter().map(|likelihood| (-likelihood - 6.5).max(0.0)).sum();
+        let concrete: f32 = words.iter().filter_map(|word| self.concreteness(word)).map(|value| value.clamp(-0.2, 0.2)).sum();
+        let stock = words.iter().filter(|word| STOCK.split_whitespace().any(|stock| stock == word.folded)).count();
+
+        let earlier = || draft.past.iter().rev().take(8).flat_map(|line| &line.words).map(|word| word.folded.as_str());
+        let is_stranger = |person: &&&[&str]| words.iter().any(|word| person.contains(&word.folded.as_str())) && !earlier().any(|word| person.contains(&word));
+        let strangers = PERSONS[..2].iter().filter(is_stranger).count();
+
+        // An empty line is how the model says that a poem is over.
+        let over = draft.score(self.setting.vocabulary.newline());
+        let is_last = self.setting.plan.slots[draft.past.len()].ends_sentence;
+        let closure = if is_last { 0.5 * over.max(-6.0) } else { -1.5 * over.exp() };
+        2.0 * sense - 0.3 * stumbles + 1.5 * concrete - 0.6 * stock as f32 - 0.7 * strangers as f32 + closure
+    }
+}

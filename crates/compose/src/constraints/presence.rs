@@ -1,0 +1,82 @@
+//! The verse method's waves.
+//!
+//! A departure from the paper: a crest that lands where the grammar wants "the" is wasted or does harm. Here α/β sets
+//! how many of a topic's words the poem is owed, and α lifts them for as long as one is owing.
+
+use std::sync::Arc;
+
+use neural::Token;
+
+use super::{Constraint, Lifts, Setting};
+use crate::draft::Draft;
+use crate::line::Line;
+use crate::topic::{self, Topic};
+
+pub(super) struct Presence<'a> {
+    setting: Setting<'a>,
+    spelled: Vec<Vec<Arc<[Token]>>>,
+}
+
+/// The default wave, with α/β = 7/3, is owed about two words in a quatrain.
+const WORDS_PER_LINE_AND_PROMINENCE: f32 = 0.22;
+/// The lift that each unit of α gives. The title has already drawn the model toward the topics.
+const LIFT_PER_ALPHA: f32 = 0.42;
+/// Only the last lines count, so that a topic stays present throughout a long poem.
+const MEMORY: usize = 5;
+/// Words this near the top of a list name the topic beyond doubt.
+const CORE: usize = 30;
+
+impl<'a> Presence<'a> {
+    pub fn new(setting: Setting<'a>) -> Self {
+        let spell = |topic: &Topic| topic.words.iter().map(|word| setting.spell(word)).collect();
+        Self { setting, spelled: setting.topics.iter().map(spell).collect() }
+    }
+
+    fn steering(&self) -> impl Iterator<Item = (usize, &Topic)> {
+        self.setting.topics.iter().enumerate().filter(|(_, topic)| topic.wave.alpha() > 0.0)
+    }
+
+    /// The ranks of a topic's words in the last lines and in `line`.
+    fn ranks(&self, index: usize, past: &[Arc<Line>], line: &Line) -> Vec<usize> {
+        let words = past.iter().rev().take(MEMORY).flat_map(|line| &line.words).chain(&line.words);
+        words.filter_map(|word| topic::owner(self.setting.topics, word)).filter(|&(owner, _)| owner == index).map(|(_, rank)| rank).collect()
+    }
+
+    /// How many more words the topic should have by the end of this line.
+    fn owing(&self, index: usize, past: &[Arc<Line>], line: &Line) -> f32 {
+        let lines = past.len().min(MEMORY) as f32 + 1.0;
+        let crowding = (self.steering().count() as f32 / 2.0).max(1.0);
+        let share = (self.setting.topics[index].wave.prominence() * WORDS_PER_LINE_AND_PROMINENCE / crowding).min(2.0);
+        // However faint its wave, a topic enters by the second line: a metaphor needs both of its terms early.
+        let owed = (share * lines).max((lines / 2.0).min(1.0));
+        let ranks = self.ranks(index, past, line);
+        let doubtful = !ranks.is_empty() && ranks.iter().all(|&rank| rank >= CORE);
+        owed - ranks.len() as f32 + if doubtful { 0.6 } else { 0.0 }
+    }
+}
+
+impl Constraint for Presence<'_> {
+    fn lift(&self, draft: &Draft, add: &mut Lifts<'_>) {
+        if draft.line.text.is_empty() || draft.line.is_mid_word() {
+            return;
+        }
+        // Two lifted words in a row make a list, not a phrase.
+        let follows_one = draft.line.newest().is_some_and(|(word, _)| topic::owner(self.setting.topics, word).is_some());
+        for (index, topic) in self.steering() {
+            let need = self.owing(index, &draft.past, &draft.line).clamp(0.0, 1.3) * if follows_one { 0.3 } else { 1.0 };
+            for (rank, tokens) in self.spelled[index].iter().enumerate().filter(|_| need > 0.0) {
+                add(tokens, topic.wave.alpha() * LIFT_PER_ALPHA * need * if rank < CORE { 1.0 } else { 0.8 });
+            }
+        }
+    }
+
+    fn merit(&self, draft: &Draft) -> f32 {
+        let lines_left = self.setting.plan.end() - draft.past.len() - 1;
+        let judge = |(index, _): (usize, &Topic)| {
+            let owing = self.owing(index, &draft.past, &draft.line);
+            let absent = lines_left < 2 && self.ranks(index, &draft.past, &draft.line).is_empty();
+            -0.9 * owing.max(0.0) - 0.4 * (-owing - 0.7).max(0.0) - if absent { 6.0 / (1 + 2 * lines_left) as f32 } else { 0.0 }
+        };
+        self.steering().map(judge).sum()
+    }
+}

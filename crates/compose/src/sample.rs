@@ -1,0 +1,114 @@
+//! The verse method's search: many lines are sampled side by side from the best poems so far, and ranked.
+
+use std::sync::Arc;
+
+use neural::Token;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+use task::Result;
+
+use crate::draft::Draft;
+use crate::line::Line;
+use crate::search::{Choice, Search};
+
+/// How widely a line is searched.
+#[derive(Clone, Copy)]
+pub(crate) struct Breadth {
+    /// Drafts in each step of the model.
+    pub lanes: usize,
+    /// Finished lines to choose among.
+    pub lines: usize,
+    /// Poems that go on to the next line.
+    pub poems: usize,
+}
+
+impl Breadth {
+    pub fn of_effort(effort: usize) -> Self {
+        let (lanes, lines, poems) = [(4, 3, 1), (10, 8, 2), (20, 16, 3), (30, 48, 6), (40, 140, 12)][effort - 1];
+        Self { lanes, lines, poems }
+    }
+}
+
+const TEMPERATURE: f32 = 0.8;
+/// Choices this far below the best are noise more often than invention.
+const REACH: f32 = 4.0;
+/// A line that needed a token less likely than this has lost its grammar, and its lane starts again.
+const WORST_LIKELIHOOD: f32 = -10.0;
+/// Steps after which any finished line will do, and unlikely tokens are put up with.
+const PATIENCE: usize = 26;
+const MOST_STEPS: usize = 240;
+
+/// Finishes the current line of the `parents` in several different ways, best first.
+pub(crate) fn lines(search: &Search<'_>, parents: &[Draft], breadth: Breadth, random: &mut ChaCha8Rng) -> Result<Vec<Draft>> {
+    let (mut lanes, mut finished): (Vec<Draft>, Vec<Draft>) = (Vec::new(), Vec::new());
+    let patience = PATIENCE * breadth.lines.div_ceil(breadth.lanes);
+    let mut starts = parents.iter().cycle();
+    for step in 0..MOST_STEPS.max(2 * patience) {
+        search.watcher.check()?;
+        if finished.len() >= breadth.lines || step >= patience && !finished.is_empty() {
+            break;
+        }
+        let wanted = breadth.lanes.min((breadth.lines + breadth.lanes / 4).saturating_sub(finished.len()));
+        // A lane that is given up goes on from a surviving one, which saves the steps up to there.
+        let survivors = if step % PATIENCE == 0 { 0 } else { lanes.len() };
+        while lanes.len() < wanted {
+            let source = if survivors > 2 { lanes.get(random.random_range(0..survivors)) } else { starts.next() };
+            lanes.extend(source.cloned());
+        }
+        let seeded: Vec<(Draft, u64)> = lanes.into_iter().map(|lane| (lane, random.random())).collect();
+        let draw = |(lane, seed): (Draft, u64)| {
+            let (line, tokens) = draw(search, &lane, &mut ChaCha8Rng::seed_from_u64(seed))?;
+            Some((Draft { line, ..lane }, tokens))
+        };
+        let moves: Vec<_> = seeded.into_par_iter().filter_map(draw).collect();
+        let floor = WORST_LIKELIHOOD - 0.25 * step.saturating_sub(PATIENCE / 2) as f32;
+        lanes = Vec::new();
+        for mut lane in advance_distinct(search, moves) {
+            if lane.likelihoods.iter().any(|&likelihood| likelihood < floor) {
+                continue;
+            }
+            if !lane.line.ended {
+                lanes.push(lane);
+            } else if !finished.iter().any(|other| same_words(&other.line, &lane.line)) {
+                lane.merit += search.merit(&lane);
+                finished.push(lane);
+            }
+        }
+    }
+    if finished.is_empty() {
+        return Err(search.dead_end(parents[0].past.len()));
+    }
+    finished.sort_by(|a, b| b.merit.total_cmp(&a.merit));
+    Ok(finished)
+}
+
+fn same_words(a: &Line, b: &Line) -> bool {
+    a.words.iter().map(|word| &word.folded).eq(b.words.iter().map(|word| &word.folded))
+}
+
+/// Lanes often make the same move, above all at the start of a line. The model reads each only once.
+fn advance_distinct(search: &Search<'_>, moves: Vec<(Draft, Arc<[Token]>)>) -> Vec<Draft> {
+    let mut distinct: Vec<(Draft, Arc<[Token]>)> = Vec::new();
+    let mut places = Vec::new();
+    for (draft, tokens) in moves {
+        let twin = distinct.iter().position(|(other, others)| Arc::ptr_eq(&other.scores, &draft.scores) && *others == tokens);
+        places.push(twin.unwrap_or(distinct.len()));
+        distinct.extend(twin.is_none().then_some((draft, tokens)));
+    }
+    let advanced = search.advance(distinct);
+    places.into_iter().map(|place| advanced[place].clone()).collect()
+}
+
+/// One choice among those allowed, by the Gumbel trick: only the choices that could win are checked.
+fn draw(search: &Search<'_>, draft: &Draft, random: &mut ChaCha8Rng) -> Option<(Line, Arc<[Token]>)> {
+    let take = |choice: &Choice| Some((search.extended(&draft.past, &draft.line, &choice.tokens)?, choice.tokens.clone()));
+    [64, 512].into_iter().find_map(|count| {
+        let choices = search.choices(draft, count);
+        let first = choices.iter().position(|choice| take(choice).is_some())?;
+        let near = choices[first..].iter().take_while(|choice| choice.score >= choices[first].score - REACH);
+        let mut shuffled: Vec<_> = near.map(|choice| (choice.score / TEMPERATURE - (-random.random::<f32>().ln()).ln(), choice)).collect();
+        shuffled.sort_by(|a, b| b.0.total_cmp(&a.0));
+        shuffled.into_iter().find_map(|(_, choice)| take(choice))
+    })
+}

@@ -1,0 +1,95 @@
+//! Arithmetic on slices of `f32`, vectorised for the processor at hand.
+
+use multiversion::multiversion;
+use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
+use rten_simd::SimdOp;
+use rten_tensor::NdTensorView;
+
+#[inline(always)]
+pub(crate) fn dot_inline(a: &[f32], b: &[f32]) -> f32 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut lanes = [0f32; 8];
+    for (a, b) in a.iter().zip(b) {
+        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
+    }
+    let halves: [f32; 4] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 4]);
+    let rest: f32 = a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum();
+    (halves[0] + halves[2]) + (halves[1] + halves[3]) + rest
+}
+
+#[inline(always)]
+pub(crate) fn add_scaled_inline(sum: &mut [f32], factor: f32, part: &[f32]) {
+    sum.iter_mut().zip(part).for_each(|(sum, part)| *sum += factor * part);
+}
+
+/// The dot product of two slices of one length.
+#[multiversion(targets("x86_64+avx2"))]
+pub fn dot(a: &[f32], b: &[f32]) -> f32 {
+    dot_inline(a, b)
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+pub fn add_scaled(sum: &mut [f32], factor: f32, part: &[f32]) {
+    add_scaled_inline(sum, factor, part);
+}
+
+pub fn add(sum: &mut [f32], part: &[f32]) {
+    add_scaled(sum, 1.0, part);
+}
+
+/// Scales `x` to length one, so that dot products are cosines. Zero stays zero.
+pub fn normalize(x: &mut [f32]) {
+    let inverse = dot(x, x).sqrt().max(1e-12).recip();
+    x.iter_mut().for_each(|x| *x *= inverse);
+}
+
+/// The mean of `[rows, width]`.
+pub fn mean_row(rows: &[f32], width: usize) -> Vec<f32> {
+    let mut mean = vec![0.0; width];
+    rows.chunks(width).for_each(|row| add_scaled(&mut mean, width as f32 / rows.len() as f32, row));
+    mean
+}
+
+pub fn softmax(x: &mut [f32]) {
+    rten_vecmath::Softmax::new_mut(x).dispatch();
+}
+
+pub fn log_softmax(x: &mut [f32]) {
+    rten_vecmath::LogSoftmax::new_mut(x).dispatch();
+}
+
+/// `[rows, columns]` to `[columns, rows]`.
+pub(crate) fn transposed(x: &[f32], columns: usize) -> Vec<f32> {
+    use rten_tensor::AsView;
+    view(x, [x.len() / columns, columns], columns).transposed().to_vec()
+}
+
+/// A matrix whose rows lie `stride` values apart.
+pub(crate) fn view(x: &[f32], shape: [usize; 2], stride: usize) -> NdTensorView<'_, f32, 2> {
+    NdTensorView::from_slice_with_strides(shape, x, [stride, 1]).expect("the slice holds the matrix")
+}
+
+/// `out = a b + keep * out`
+pub(crate) fn multiply(out: &mut [f32], a: NdTensorView<'_, f32, 2>, b: GemmInputB<'_, f32>, keep: f32) {
+    let options = GemmOptions { beta: keep, ..GemmOptions::default() };
+    GemmExecutor::<f32>::new().gemm(out, GemmInputA::Unpacked(a), b, options).expect("the shapes agree");
+}
+
+/// The places of the `count` highest scores, highest first.
+pub fn best(scores: &[f32], count: usize) -> Vec<u32> {
+    let mut kept: Vec<u32> = Vec::new();
+    let order = |a: &u32, b: &u32| scores[*b as usize].total_cmp(&scores[*a as usize]).then(a.cmp(b));
+    let mut floor = f32::NEG_INFINITY;
+    for (place, &score) in (0..).zip(scores) {
+        if score > floor {
+            kept.push(place);
+            if kept.len() > 2 * count {
+                floor = scores[*kept.select_nth_unstable_by(count, order).1 as usize];
+                kept.truncate(count);
+            }
+        }
+    }
+    kept.sort_unstable_by(order);
+    kept.truncate(count);
+    kept
+}

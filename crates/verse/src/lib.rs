@@ -1,0 +1,11 @@
+//! Poems as printed, and what can be read from their words.
+
+pub mod formats;
+mod language;
+mod poem;
+pub mod sound;
+mod word;
+
+pub use language::Language;
+pub use poem::{Line, Poem};
+pub use word::{Span, fold, is_function_word, stem, words};

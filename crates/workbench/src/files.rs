@@ -1,0 +1,135 @@
+//! Reading within limits, and writing all or nothing.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, BufWriter, Read, Write};
+use std::path::Path;
+
+use memmap2::Mmap;
+use serde::de::DeserializeOwned;
+use task::{Error, Result};
+use verse::Poem;
+use verse::formats::{self, Paratext};
+
+/// Names the file at which an input or output failed.
+pub(crate) fn at<E: Into<Error>>(path: &Path) -> impl Fn(E) -> Error {
+    move |error| error.into().at(path.display())
+}
+
+/// The bytes of a file, or of standard input for `-`.
+pub fn read(path: &Path, most: usize) -> Result<Vec<u8>> {
+    let too_large = || Error::too_large(format!("the file is larger than {} MB", most >> 20), "split it into several").at(path.display());
+    let mut bytes = Vec::new();
+    let source: Box<dyn Read> = if path == Path::new("-") {
+        Box::new(std::io::stdin())
+    } else {
+        let file = File::open(path).map_err(at(path))?;
+        match file.metadata().map_err(at(path))?.len() {
+            len if len > most as u64 => return Err(too_large()),
+            len => bytes.reserve(len as usize + 1),
+        }
+        Box::new(file)
+    };
+    source.take(most as u64 + 1).read_to_end(&mut bytes).map_err(at(path))?;
+    if bytes.len() > most { Err(too_large()) } else { Ok(bytes) }
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    Ok(formats::decode(&read(path, formats::MOST_BYTES)?))
+}
+
+/// The poems in a file of any supported format.
+pub fn read_poems(path: &Path, paratext: Paratext) -> Result<Vec<Poem>> {
+    formats::read(&read(path, formats::MOST_BYTES)?, &path.to_string_lossy(), paratext).map_err(at(path))
+}
+
+/// The poem in a file that must hold only one.
+pub fn read_poem(path: &Path, paratext: Paratext) -> Result<Poem> {
+    let [poem] = <[Poem; 1]>::try_from(read_poems(path, paratext)?).map_err(|poems| {
+        Error::mismatch(format!("the file holds {} poems, but one is needed here", poems.len()), "save that poem alone").at(path.display())
+    })?;
+    Ok(poem)
+}
+
+/// A word or phrase to a line, or several with commas between them.
+pub fn read_words(path: &Path) -> Result<Vec<String>> {
+    let text = read_text(path)?;
+    Ok(text.split(['\n', '\r', ',', ';', '\t']).map(str::trim).filter(|word| !word.is_empty()).map(str::to_owned).collect())
+}
+
+/// The lines of a data set, which may be gzipped.
+pub(crate) fn lines(path: &Path) -> Result<impl Iterator<Item = Result<String>>> {
+    let mut file = BufReader::new(File::open(path).map_err(at(path))?);
+    let zipped = file.fill_buf().map_err(at(path))?.starts_with(&[0x1F, 0x8B]);
+    let reader: Box<dyn BufRead> = if zipped { Box::new(BufReader::new(flate2::bufread::MultiGzDecoder::new(file))) } else { Box::new(file) };
+    Ok(reader.lines().map(|line| line.map_err(at(path))))
+}
+
+/// A JSON object on each line.
+pub(crate) fn records<T: DeserializeOwned>(path: &Path) -> Result<impl Iterator<Item = Result<T>>> {
+    let filled = (1..).zip(lines(path)?).filter(|(_, line)| !line.as_ref().is_ok_and(|line| line.trim().is_empty()));
+    Ok(filled.map(|(number, line): (usize, _)| {
+        serde_json::from_str(line?.trim_start_matches('\u{FEFF}')).map_err(|cause| {
+            Error::malformed(cause.to_string(), "see docs/formats.md for this file's layout").at(format!("{}, line {number}", path.display()))
+        })
+    }))
+}
+
+pub(crate) fn read_records<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
+    records(path)?.collect()
+}
+
+fn temporary_beside(path: &Path) -> Result<tempfile::NamedTempFile> {
+    if path.is_dir() {
+        return Err(at(path)(std::io::Error::from(std::io::ErrorKind::IsADirectory)));
+    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // Made as any new file is, so that it gets the usual permissions and not a temporary file's.
+    tempfile::Builder::new().prefix(PARTIAL).make_in(folder, |path| File::create_new(path)).map_err(at(path))
+}
+
+/// Begins the name of a file that is still being written.
+pub(crate) const PARTIAL: &str = ".versewave-partial-";
+
+/// Fails now if writing to `path` would fail after the work.
+pub fn check_writable(path: &Path) -> Result<()> {
+    temporary_beside(path).map(drop)
+}
+
+/// Writes a file under another name, and renames it when it is whole.
+pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let mut file = temporary_beside(path)?;
+    let mut writer = BufWriter::new(file.as_file_mut());
+    fill(&mut writer).map_err(|error| if error.kind == task::ErrorKind::Unavailable { at(path)(error) } else { error })?;
+    writer.into_inner().map_err(|error| at(path)(error.into_error()))?.sync_data().map_err(at(path))?;
+    file.persist(path).map(drop).map_err(|error| at(path)(error.error))
+}
+
+pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    write_with(path, |out| Ok(out.write_all(bytes.as_ref())?))
+}
+
+/// Waits until no other process holds `path`, and holds it until the result is dropped or the process ends.
+pub(crate) fn lock(path: &Path) -> Result<File> {
+    path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(at(path))?;
+    let file = File::options().create(true).append(true).open(path).map_err(at(path))?;
+    file.lock().map_err(at(path))?;
+    Ok(file)
+}
+
+#[allow(unsafe_code, reason = "memory mapping")]
+pub(crate) fn map(path: &Path) -> Result<Mmap> {
+    let file = File::open(path).map_err(at(path))?;
+    // SAFETY: model files are replaced by renaming and never changed in place, so a mapping stays as it was.
+    unsafe { Mmap::map(&file) }.map_err(at(path))
+}
+
+/// A short name for some content.
+pub(crate) fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> String {
+    use sha2::Digest;
+    let mut hasher = sha2::Sha256::new();
+    for part in parts {
+        hasher.update((part.len() as u64).to_le_bytes());
+        hasher.update(part);
+    }
+    hex::encode(&hasher.finalize()[..12])
+}

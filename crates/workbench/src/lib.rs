@@ -1,0 +1,25 @@
+//! Versewave as a library. A request goes in and a [`Report`] comes out; the command line and the studio make the
+//! same calls.
+
+mod briefs;
+mod composing;
+pub mod evaluate;
+pub mod files;
+mod hub;
+mod models;
+pub mod rebuild;
+mod report;
+mod settings;
+mod table;
+
+pub use briefs::{Openings, read_briefs, read_recipe};
+pub use compose::{ComposedLine, Composition, Form, Listener, Method, Recipe, TopicRecipe, Wave};
+pub use composing::{Composed, Suggestions, TopicWords};
+pub use models::{StoredModel, Workbench};
+pub use neural::Kernel;
+pub use report::{Provenance, Report};
+pub use settings::Settings;
+pub use task::{Error, ErrorKind, Progress, Result, Unit, Unwatched, Watcher};
+pub use verse::formats::Paratext;
+pub use verse::sound::{Meter, Rhyme};
+pub use verse::{Language, Poem};

@@ -1,0 +1,189 @@
+//! Models that are fetched, converted and loaded once.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use compose::{Composer, Embedder, Vocabulary, WordSpace};
+use neural::{Bert, Checkpoint, Config, Decoder, LanguageModel, Network, Weights};
+use serde::Serialize;
+use task::{Error, Result, Watcher};
+
+use crate::Settings;
+use crate::files::{self, at};
+use crate::hub::{self, Repository};
+
+pub(crate) const VERSE_MODEL: &str = "HuggingFaceTB/SmolLM2-360M";
+pub(crate) const WOPE_MODEL: &str = "openai-community/gpt2";
+pub(crate) const EMBEDDER: &str = "sentence-transformers/all-MiniLM-L6-v2";
+pub(crate) const ALIGNER: &str = "facebook/wav2vec2-base-960h";
+
+/// The entry to the library. It keeps the models that it has loaded, and can be shared between threads.
+pub struct Workbench {
+    pub(crate) settings: Settings,
+    composers: Shelf<Composer>,
+    embedders: Shelf<Embedder>,
+    spaces: Shelf<WordSpace>,
+}
+
+pub(crate) struct Loaded<T> {
+    pub model: T,
+    /// Name and revision.
+    pub source: (String, String),
+    /// Where its converted weights are. What is derived from them lies beside.
+    converted: PathBuf,
+}
+
+type Shelf<T> = Mutex<BTreeMap<String, Arc<Loaded<T>>>>;
+
+fn take<T>(shelf: &Shelf<T>, name: &str, load: impl FnOnce() -> Result<Loaded<T>>) -> Result<Arc<Loaded<T>>> {
+    let shelved = || shelf.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(loaded) = shelved().get(name) {
+        return Ok(loaded.clone());
+    }
+    let loaded = Arc::new(load()?);
+    Ok(shelved().entry(name.to_owned()).or_insert(loaded).clone())
+}
+
+/// A model on this computer.
+#[derive(Debug, Serialize)]
+pub struct StoredModel {
+    pub name: String,
+    /// What Versewave uses it for by default.
+    pub role: Option<&'static str>,
+    pub downloaded_bytes: u64,
+    pub converted_bytes: u64,
+}
+
+impl StoredModel {
+    pub fn report(self) -> crate::Report<Self> {
+        crate::Report::new("models", self)
+    }
+}
+
+impl Default for Workbench {
+    fn default() -> Self {
+        Self::new(Settings::from_environment())
+    }
+}
+
+impl Workbench {
+    pub fn new(settings: Settings) -> Self {
+        Self { settings, composers: Shelf::default(), embedders: Shelf::default(), spaces: Shelf::default() }
+    }
+
+    pub(crate) fn composer(&self, name: &str, watcher: &dyn Watcher) -> Result<Arc<Loaded<Composer>>> {
+        take(&self.composers, name, || {
+            self.load(name, "tokenizer.json", watcher, |decoder: Decoder, tokenizer| {
+                let vocabulary = Vocabulary::parse(tokenizer, decoder.vocabulary_len())?;
+                Ok(Composer::new(Box::new(decoder), vocabulary))
+            })
+        })
+    }
+
+    pub(crate) fn embedder(&self, name: &str, watcher: &dyn Watcher) -> Result<Arc<Loaded<Embedder>>> {
+        take(&self.embedders, name, || self.load(name, "tokenizer.json", watcher, |bert: Bert, tokenizer| Embedder::new(bert, tokenizer)))
+    }
+
+    /// The dictionary as an embedder sees it.
+    pub(crate) fn space(&self, name: &str, watcher: &dyn Watcher) -> Result<Arc<Loaded<WordSpace>>> {
+        take(&self.spaces, name, || {
+            let embedder = self.embedder(name, watcher)?;
+            let dictionary = files::digest([WordSpace::dictionary().join(" ").as_bytes()]);
+            let path = embedder.converted.with_extension(format!("{dictionary}.words"));
+            let open = |path: &Path| {
+                let stored = files::map(path)?;
+                let (checksum, bytes) = stored.split_at(stored.len().min(dictionary.len()));
+                let bytes = if checksum == files::digest([bytes]).as_bytes() { bytes } else { &[] };
+                WordSpace::from_bytes(bytes, &embedder.model, self.settings.kernel)
+            };
+            let model = stored(&path, open, |out| {
+                let bytes = WordSpace::embed_dictionary(&embedder.model, watcher)?;
+                Ok(out.write_all(&[files::digest([&bytes[..]]).as_bytes(), &bytes].concat())?)
+            })?;
+            Ok(Loaded { model, source: embedder.source.clone(), converted: path })
+        })
+    }
+
+    /// Loads a network, and has `finish` join it to its vocabulary.
+    fn load<N: Network, T>(&self, name: &str, vocabulary: &str, watcher: &dyn Watcher, finish: impl FnOnce(N, &[u8]) -> Result<T>) -> Result<Loaded<T>> {
+        let in_model = |error: Error| if error.place.is_none() { error.at(name) } else { error };
+        let repository = Repository::open(name, &self.settings, watcher)?;
+        let json = repository.read("config.json")?;
+        let config = Config::parse(&json).map_err(in_model)?;
+        N::check(&config).map_err(in_model)?;
+        let vocabulary = repository.read(vocabulary)?;
+        let key = files::digest([repository.identity()?.as_bytes(), &json, &neural::FORMAT_VERSION.to_le_bytes()]);
+        let converted = self.converted_folder(name).join(format!("{key}.weights"));
+        let open = |path: &Path| N::build(&config, &mut Weights::mapped(files::map(path)?, self.settings.kernel)?);
+        let network = stored(&converted, open, |out| {
+            let shards = repository.weights()?.iter().map(|path| files::map(path)).collect::<Result<Vec<_>>>()?;
+            neural::convert::<N>(&config, &Checkpoint::new(shards.iter().map(|shard| &shard[..]))?, out, watcher)
+        });
+        let model = finish(network.map_err(in_model)?, &vocabulary).map_err(in_model)?;
+        Ok(Loaded { model, source: (repository.name, repository.revision), converted })
+    }
+
+    fn converted_folder(&self, name: &str) -> PathBuf {
+        let folder = fs::canonicalize(name).map(|folder| format!("folder-{}", files::digest([folder.as_os_str().as_encoded_bytes()])));
+        self.settings.cache.join("models").join(folder.unwrap_or_else(|_| name.replace('/', "--")))
+    }
+
+    /// The default models and any other that Versewave has converted, with the room that they take.
+    pub fn stored_models(&self) -> Vec<StoredModel> {
+        let defaults = [(VERSE_MODEL, "composing"), (EMBEDDER, "topics"), (WOPE_MODEL, "the paper's method"), (ALIGNER, "recordings")];
+        let mut roles: BTreeMap<_, _> = defaults.into_iter().map(|(name, role)| (name.to_owned(), Some(role))).collect();
+        for entry in fs::read_dir(self.settings.cache.join("models")).into_iter().flatten().flatten() {
+            roles.entry(entry.file_name().to_string_lossy().replace("--", "/")).or_default();
+        }
+        let size = |folder: PathBuf| {
+            let files = walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+            files.filter_map(|entry| entry.metadata().ok()).map(|file| file.len()).sum()
+        };
+        let model = |(name, role): (String, _)| StoredModel {
+            downloaded_bytes: hub::cache_folder(&self.settings, &name).map_or(0, size),
+            converted_bytes: size(self.converted_folder(&name)),
+            name,
+            role,
+        };
+        roles.into_iter().map(model).collect()
+    }
+
+    /// Fetches and converts a model now, for use offline later.
+    pub fn fetch_model(&self, name: &str, watcher: &dyn Watcher) -> Result<()> {
+        let config = Config::parse(&Repository::open(name, &self.settings, watcher)?.read("config.json")?)?;
+        match () {
+            () if Bert::check(&config).is_ok() => self.space(name, watcher).map(drop),
+            () => self.composer(name, watcher).map(drop),
+        }
+    }
+
+    /// Removes a model's download and conversion. A folder of the user's own is never touched.
+    pub fn remove_model(&self, name: &str) -> Result<()> {
+        let is_stored = |model: &StoredModel| model.name == name && model.downloaded_bytes + model.converted_bytes > 0;
+        if !self.stored_models().iter().any(is_stored) {
+            return Err(Error::unavailable(format!("no model '{name}' is stored"), "`versewave models` lists those that are"));
+        }
+        let folders = [hub::cache_folder(&self.settings, name)?, self.converted_folder(name)];
+        folders.iter().filter(|folder| folder.exists()).try_for_each(|folder| fs::remove_dir_all(folder).map_err(at(folder)))
+    }
+}
+
+/// Opens a file that can be made again, and makes it if it is missing or damaged. One process makes it at a time.
+fn stored<T>(path: &Path, open: impl Fn(&Path) -> Result<T>, make: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<T> {
+    open(path).or_else(|_| {
+        let _lock = files::lock(&path.with_file_name("lock"))?;
+        open(path).or_else(|_| {
+            // Under the lock, a partial file can only be what a killed process left.
+            for entry in path.parent().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten() {
+                if entry.file_name().to_string_lossy().starts_with(files::PARTIAL) {
+                    fs::remove_file(entry.path()).ok();
+                }
+            }
+            files::write_with(path, make)?;
+            open(path)
+        })
+    })
+}
