@@ -65,3 +65,12 @@ impl<'a> Checkpoint<'a> {
         Ok(values)
     }
 }
+
+/// Values as a safetensors file stores them.
+pub(crate) fn encode(values: impl Iterator<Item = f32>, dtype: Dtype) -> Vec<u8> {
+    match dtype {
+        Dtype::F16 => values.flat_map(|value| f16::from_f32(value).to_le_bytes()).collect(),
+        Dtype::BF16 => values.flat_map(|value| bf16::from_f32(value).to_le_bytes()).collect(),
+        _ => values.flat_map(f32::to_le_bytes).collect(),
+    }
+}

@@ -1,6 +1,6 @@
 //! Tiny models with seeded random weights, for tests that need a real network and no download.
 
-use half::{bf16, f16};
+
 use rand::{Rng, SeedableRng};
 pub use safetensors::Dtype;
 use safetensors::tensor::TensorView;
@@ -123,11 +123,7 @@ impl Generated {
             let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(index as u64);
             let centre = if shape.len() == 1 && name.ends_with("weight") { 1.0 } else { 0.0 };
             let values = (0..shape.iter().product()).map(|_: usize| centre + random.random_range(-0.25f32..0.25));
-            match dtype {
-                Dtype::F16 => values.flat_map(|value| f16::from_f32(value).to_le_bytes()).collect(),
-                Dtype::BF16 => values.flat_map(|value| bf16::from_f32(value).to_le_bytes()).collect(),
-                _ => values.flat_map(f32::to_le_bytes).collect(),
-            }
+            crate::checkpoint::encode(values, dtype)
         };
         let data: Vec<Vec<u8>> = self.tensors.iter().enumerate().map(values).collect();
         let shard = |shard| {

@@ -12,6 +12,7 @@ mod decoder;
 pub mod generated;
 mod gpt2;
 mod layers;
+pub mod learned;
 mod llama;
 mod matrix;
 pub mod vector;

@@ -1,6 +1,7 @@
 //! Poems as printed, and what can be read from their words.
 
 pub mod formats;
+pub mod grammar;
 mod language;
 mod poem;
 pub mod sound;

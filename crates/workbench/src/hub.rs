@@ -5,7 +5,7 @@
 use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+
 use std::time::Duration;
 
 use sha2::Digest;
@@ -138,8 +138,7 @@ impl<'a> Repository<'a> {
     }
 
     fn request<B>(&self, make: impl Fn(&ureq::Agent, String) -> ureq::RequestBuilder<B>, revision: &str, file: &str) -> ureq::RequestBuilder<B> {
-        let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
-        let tls = tls.unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider())).build();
+        let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
         let config = ureq::Agent::config_builder().tls_config(tls).http_status_as_error(false).user_agent("versewave");
         let config = config.timeout_resolve(Some(Duration::from_secs(10))).timeout_connect(Some(Duration::from_secs(10)));
         let agent = config.timeout_per_read(Some(Duration::from_secs(120))).build().new_agent();

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use workbench::{Result, Workbench, files};
+use workbench::{Result, Workbench, evaluate, files};
 
 use crate::terminal::Terminal;
 
@@ -15,6 +15,14 @@ pub struct Evaluate {
 
 #[derive(Subcommand)]
 enum What {
+    /// Line breaks against human labels, with and without punctuation
+    Breaks { data: PathBuf },
+    /// The style of real poems, each poet left out in turn
+    Styles { data: PathBuf },
+    /// Comparisons whose right answer is known, and the speed of analysis
+    Comparisons { data: PathBuf },
+    /// English syllables, stress and rhyme schemes
+    Scansion { data: PathBuf },
     /// Tokens a second for a shared prompt of 128 tokens and 64 steps
     Decoding {
         model: String,
@@ -32,6 +40,10 @@ enum What {
 impl Evaluate {
     pub fn run(self, workbench: &Workbench, terminal: &Terminal) -> Result<()> {
         let figures = match self.what {
+            What::Breaks { data } => evaluate::breaks(&data)?,
+            What::Styles { data } => evaluate::styles(&data)?,
+            What::Comparisons { data } => evaluate::comparisons(&data)?,
+            What::Scansion { data } => evaluate::scansion(&data)?,
             What::Decoding { model, drafts } => workbench.decoding_speed(&model, &drafts, terminal)?,
             What::Perplexity { model, texts } => {
                 let texts = texts.iter().map(|path| files::read_text(path)).collect::<Result<Vec<_>>>()?;

@@ -27,11 +27,24 @@ enum What {
         #[arg(short, long)]
         output: PathBuf,
     },
+    /// The taggers and word lists of German and English, into a folder
+    Grammar(Paths),
+    /// The gates that place a poem on the spectrum
+    Spectrum(Paths),
+}
+
+#[derive(Args)]
+struct Paths {
+    data: PathBuf,
+    #[arg(short, long)]
+    output: PathBuf,
 }
 
 impl Rebuild {
-    pub fn run(self, _terminal: &Terminal) -> Result<()> {
+    pub fn run(self, terminal: &Terminal) -> Result<()> {
         match self.what {
+            What::Grammar(paths) => rebuild::grammar(&paths.data, &paths.output, terminal),
+            What::Spectrum(paths) => rebuild::spectrum(&paths.data, &paths.output),
             What::Lexicon { data, cmudict, words, output } => rebuild::lexicon(&cmudict, &words, &data, &output),
         }
     }

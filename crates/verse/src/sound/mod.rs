@@ -3,7 +3,11 @@
 mod lexicon;
 mod metre;
 mod reading;
+mod scansion;
+mod scheme;
 
 pub use lexicon::{Entry, Lexicon};
 pub use metre::Meter;
 pub use reading::{Reading, Rhyme, Stress};
+pub use scansion::Scansion;
+pub use scheme::rhyme_scheme;

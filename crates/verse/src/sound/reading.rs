@@ -61,6 +61,11 @@ impl Reading {
         (before.trim(), &self.0[digit - 2..digit], &self.0[digit + 1..])
     }
 
+    /// The last vowel, stressed or not, and what follows it.
+    pub(super) fn last_syllable(self) -> (&'static str, &'static str) {
+        self.0.rfind(['0', '1', '2']).map_or(("", self.0), |digit| (&self.0[digit - 2..digit], &self.0[digit + 1..]))
+    }
+
     /// What all perfect rhymes of this word share.
     pub fn rhyme_key(self) -> (&'static str, &'static str) {
         let (_, vowel, rest) = self.ending();

@@ -1,0 +1,141 @@
+//! From a poem's tallies to its place on the spectrum.
+//!
+//! The styles are tried from the least fluent down, each by a logistic gate on its own evidence alone. So a poem of
+//! clusters is never asked about its breaks, and no amount of plain lines hides a device that is there.
+
+use std::sync::LazyLock;
+
+use rand::{Rng, SeedableRng};
+use serde::{Deserialize, Serialize};
+
+use crate::evidence::{Count, Device, Tally};
+use crate::{Analysis, Style};
+
+/// What text alone can tell apart, from the most fluent on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TextStyle {
+    Cadence,
+    WeakEnjambment,
+    StrongEnjambment,
+    Permutation,
+    Ellipsis,
+    SyllabicDecomposition,
+    LettristicDecomposition,
+}
+
+impl TextStyle {
+    pub const ALL: [Self; 7] = [
+        Self::Cadence, Self::WeakEnjambment, Self::StrongEnjambment, Self::Permutation,
+        Self::Ellipsis, Self::SyllabicDecomposition, Self::LettristicDecomposition,
+    ];
+
+    pub fn styles(self) -> &'static [Style] {
+        &Style::ALL[[0..1, 1..3, 3..5, 5..6, 6..7, 7..8, 8..9][self as usize].clone()]
+    }
+
+    pub(crate) fn device(self) -> Option<Device> {
+        (self as usize).checked_sub(1).map(|index| Device::ALL[index])
+    }
+
+    fn rank(self) -> f32 {
+        self.styles().iter().map(|style| style.rank() as f32).sum::<f32>() / self.styles().len() as f32
+    }
+
+    /// What this style's gate looks at, with a constant first.
+    fn measures(self, tally: &Tally) -> Vec<f32> {
+        let per = |count: Count, whole: Count| tally[count] / tally[whole].max(1.0);
+        let length = per(Count::Words, Count::Lines).clamp(1.5, 12.0).ln() / 4.0;
+        let measures = match self {
+            Self::Cadence => vec![],
+            Self::WeakEnjambment => vec![per(Count::RunOn, Count::Breaks), length],
+            Self::StrongEnjambment => vec![2.0 * per(Count::Severed, Count::Breaks).sqrt(), per(Count::RunOn, Count::Breaks), per(Count::InnerStops, Count::Breaks)],
+            Self::Permutation => vec![per(Count::Reordered, Count::Lines), 2.0 * per(Count::Repeated, Count::Words)],
+            Self::Ellipsis => vec![per(Count::Verbless, Count::Words), 2.0 * per(Count::Connectives, Count::Words), length, per(Count::Repeated, Count::Words)],
+            Self::SyllabicDecomposition => vec![per(Count::Nonwords, Count::Words) + per(Count::Clusters, Count::Words)],
+            Self::LettristicDecomposition => vec![per(Count::Clusters, Count::Words)],
+        };
+        [vec![1.0], measures].concat()
+    }
+}
+
+/// The weights of each style's gate.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Spectrum(Vec<Vec<f32>>);
+
+/// A poem's place by its text.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Place {
+    pub style: Option<TextStyle>,
+    pub disfluency: f32,
+    /// The disfluency of the poem's lines drawn again and again with replacement, in ascending order.
+    pub draws: Vec<f32>,
+}
+
+fn logistic(weights: &[f32], measures: &[f32]) -> f32 {
+    (1.0 + (-neural::vector::dot(weights, measures)).exp()).recip()
+}
+
+impl Spectrum {
+    pub fn shipped() -> &'static Self {
+        static SHIPPED: LazyLock<Spectrum> = LazyLock::new(|| serde_json::from_str(include_str!("../data/spectrum.json")).expect("the embedded gates are whole"));
+        &SHIPPED
+    }
+
+    /// Fits each gate to tell its style from the more fluent ones.
+    pub fn fit(poems: &[(&Analysis, TextStyle)]) -> Self {
+        const STEPS: usize = 3_000;
+        /// Keeps a gate gradual where the examples alone would allow a step.
+        const SHRINK: f32 = 0.0004;
+        let gate = |style: TextStyle| {
+            let poems = poems.iter().filter(|(poem, label)| *label <= style && (poem.is_tagged || style >= TextStyle::SyllabicDecomposition));
+            let cases: Vec<_> = poems.map(|(poem, label)| (style.measures(&poem.tallies.iter().sum()), f32::from(*label == style))).collect();
+            let mut weights = vec![0.0; style.measures(&Tally::default()).len()];
+            let mut adam = neural::learned::Adam::new(weights.len(), 0.0);
+            for step in 0..STEPS {
+                let mut gradient: Vec<_> = weights.iter().enumerate().map(|(index, weight)| if index > 0 { SHRINK * weight } else { 0.0 }).collect();
+                for (measures, wanted) in &cases {
+                    neural::vector::add_scaled(&mut gradient, (logistic(&weights, measures) - wanted) / cases.len() as f32, measures);
+                }
+                adam.step(&mut weights, &gradient, 0.1 * (1.0 - step as f32 / STEPS as f32));
+            }
+            weights.iter().map(|weight| (weight * 100.0).round() / 100.0).collect()
+        };
+        Self(TextStyle::ALL.map(gate).into())
+    }
+
+    /// The first style whose gate opens, and the expected rank.
+    fn judge(&self, tally: &Tally, is_tagged: bool) -> (TextStyle, f32) {
+        let (mut left, mut rank, mut found) = (1.0, 0.0, None);
+        for style in TextStyle::ALL[1..].iter().rev().copied() {
+            let needs_grammar = matches!(style, TextStyle::WeakEnjambment | TextStyle::StrongEnjambment | TextStyle::Ellipsis);
+            let open = if needs_grammar && !is_tagged { 0.0 } else { logistic(&self.0[style as usize], &style.measures(tally)) };
+            found = found.or((open > 0.5).then_some(style));
+            // A gate that is all but shut would still lift every plain poem a little.
+            let open = ((open - 0.05) / 0.9).clamp(0.0, 1.0);
+            rank += left * open * style.rank();
+            left *= 1.0 - open;
+        }
+        (found.unwrap_or(TextStyle::Cadence), rank + left)
+    }
+
+    pub fn style(&self, poem: &Analysis) -> Option<TextStyle> {
+        self.place(&poem.tallies, poem.is_tagged).style
+    }
+
+    pub(crate) fn place(&self, tallies: &[Tally], is_tagged: bool) -> Place {
+        const DRAWS: usize = 40;
+        let whole: Tally = tallies.iter().sum();
+        let (style, disfluency) = self.judge(&whole, is_tagged);
+        // Plain words need a few lines to show what they do. Sound shows at once.
+        let (lines, words) = if style >= TextStyle::SyllabicDecomposition { (1.0, 4.0) } else { (2.0, 8.0) };
+        if whole[Count::Lines] < lines || whole[Count::Words] < words || !is_tagged && style == TextStyle::Cadence {
+            return Place::default();
+        }
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(0);
+        let draw = |_| self.judge(&tallies.iter().map(|_| &tallies[random.random_range(0..tallies.len())]).sum(), is_tagged).1;
+        let mut draws: Vec<_> = (0..DRAWS).map(draw).collect();
+        draws.sort_by(f32::total_cmp);
+        Place { style: Some(style), disfluency, draws }
+    }
+}
