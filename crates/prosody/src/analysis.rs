@@ -8,7 +8,7 @@ use verse::{Language, Poem, Span};
 use crate::evidence::{self, Evidence, Tally, Text};
 use crate::phrasing::{self, Motion};
 use crate::spectrum::{Place, Spectrum};
-use crate::{Delivery, Heard, Style};
+use crate::{Delivery, Heard, Opinion, Style};
 
 /// A poem's place on the fluency spectrum, with the evidence of each line.
 #[derive(Clone, Serialize)]
@@ -22,6 +22,8 @@ pub struct Analysis {
     pub disfluency: Option<f32>,
     /// Where it falls nine times in ten when the lines are drawn again.
     pub interval: Option<[f32; 2]>,
+    /// The disfluency before any reading moved it.
+    pub text_disfluency: Option<f32>,
     /// The verdict's ground, in a sentence.
     pub reason: String,
     /// The lines that decided it, counted from 1.
@@ -30,6 +32,8 @@ pub struct Analysis {
     pub rhyme_scheme: Option<String>,
     /// How the poem was read aloud, if there is a reading.
     pub reading: Option<Delivery>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub network: Option<Opinion>,
     pub lines: Vec<LineAnalysis>,
     #[serde(skip)]
     pub notices: Vec<String>,
@@ -104,9 +108,11 @@ impl Analysis {
             title: poem.title.clone(),
             author: poem.author.clone(),
             language: syntax.language.clone(),
-            styles: place.style.map_or_else(Vec::new, |style| style.styles().to_vec()),
-            disfluency: place.style.map(|_| rounded(place.disfluency)),
-            interval: place.style.map(|_| [place.draws[2].min(place.disfluency), place.draws[place.draws.len() - 3].max(place.disfluency)].map(rounded)),
+            styles: Vec::new(),
+            disfluency: None,
+            interval: None,
+            text_disfluency: None,
+            network: None,
             reason: String::new(),
             deciding_lines: Vec::new(),
             rhyme_scheme: english.then(|| scheme_letters(&syntax)),
@@ -121,12 +127,21 @@ impl Analysis {
         analysis
     }
 
+    /// Sets the verdict from `place`.
+    pub(crate) fn take_place(&mut self, styles: Vec<Style>) {
+        let Place { disfluency, draws, .. } = &self.place;
+        let [low, high] = [1, 19].map(|twentieths| draws.get(draws.len() * twentieths / 20).copied().unwrap_or(*disfluency));
+        self.interval = Some([low.min(*disfluency), high.max(*disfluency)].map(rounded));
+        (self.styles, self.disfluency, self.text_disfluency) = (styles, Some(rounded(*disfluency)), Some(rounded(*disfluency)));
+    }
+
     fn explain(&mut self) {
         let Some(style) = self.place.style else {
             let little = self.is_tagged || self.lines.len() < 3;
             self.reason = if little { "there is too little text to judge" } else { "the verdict needs the grammar of German or English" }.to_owned();
             return;
         };
+        self.take_place(style.styles().to_vec());
         let shows = |line: &LineAnalysis| match style.device() {
             Some(device) => line.evidence.iter().any(|evidence| evidence.device == device),
             None => line.break_kind.is_none_or(|kind| kind == BreakKind::None),

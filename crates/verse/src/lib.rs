@@ -9,4 +9,4 @@ mod word;
 
 pub use language::Language;
 pub use poem::{Line, Poem};
-pub use word::{Span, fold, is_function_word, stem, words};
+pub use word::{Span, base_letter, fold, is_function_word, stem, words};

@@ -77,6 +77,11 @@ pub fn fold(word: &str) -> String {
     plain.nfkc().flat_map(char::to_lowercase).collect::<String>().replace('ß', "ss")
 }
 
+/// A letter without its accent.
+pub fn base_letter(letter: char) -> char {
+    letter.nfd().next().unwrap_or(letter)
+}
+
 /// What the forms of a folded English word have in common.
 pub fn stem(word: &str) -> String {
     Stemmer::create(Algorithm::English).stem(word).into_owned()

@@ -9,5 +9,5 @@ mod scheme;
 pub use lexicon::{Entry, Lexicon};
 pub use metre::Meter;
 pub use reading::{Reading, Rhyme, Stress};
-pub use scansion::Scansion;
+pub use scansion::{Scansion, count_by_spelling};
 pub use scheme::rhyme_scheme;

@@ -31,8 +31,8 @@ pub(super) fn readings(word: &str) -> Vec<Reading> {
     spellings.into_iter().find_map(|word| Lexicon::english().entry(&word)).map_or_else(Vec::new, |entry| entry.readings().collect())
 }
 
-/// Groups of vowels, less a silent ending.
-fn count_by_spelling(word: &str) -> usize {
+/// A folded word's groups of vowels, less an ending that is silent in English.
+pub fn count_by_spelling(word: &str) -> usize {
     let groups = word.split(|c: char| !"aeiouyèéäöü".contains(c)).filter(|group| !group.is_empty()).count();
     let silent = ["e", "es", "ed"].iter().filter_map(|ending| Some((*ending, word.strip_suffix(ending)?))).any(|(ending, stem)| {
         let sounded = match ending {

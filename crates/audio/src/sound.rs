@@ -1,0 +1,65 @@
+use crate::Loudness;
+
+/// Samples a second.
+pub const RATE: usize = 16_000;
+/// Samples from one frame to the next.
+pub const HOP: usize = RATE / 100;
+
+pub type Seconds = f64;
+
+/// The frame that begins nearest to a time.
+pub fn frame_at(time: Seconds) -> usize {
+    (time * (RATE / HOP) as f64).round() as usize
+}
+
+pub fn time_of(frame: usize) -> Seconds {
+    frame as f64 / (RATE / HOP) as f64
+}
+
+/// One channel at [`RATE`].
+#[derive(Clone, Debug, Default)]
+pub struct Sound {
+    pub samples: Vec<f32>,
+    /// What may limit the analysis.
+    pub notices: Vec<String>,
+}
+
+impl Sound {
+    /// The mean of the channels, unless one alone is far clearer: channels can be dead, noisy or in opposite phase.
+    pub(crate) fn mixed(mut channels: Vec<Vec<f32>>) -> Self {
+        const FAR_CLEARER: f32 = 6.0;
+        if channels.len() == 1 {
+            return Self { samples: channels.remove(0), notices: Vec::new() };
+        }
+        let len = channels.iter().map(Vec::len).min().unwrap_or(0);
+        let mean: Vec<f32> = (0..len).map(|at| channels.iter().map(|channel| channel[at]).sum::<f32>() / channels.len() as f32).collect();
+        let clarity = |samples: &[f32]| {
+            let loudness = Loudness::of(samples);
+            loudness.speech - loudness.floor
+        };
+        let clearest = channels.iter().map(|channel| clarity(channel)).enumerate().max_by(|a, b| a.1.total_cmp(&b.1).then(b.0.cmp(&a.0)));
+        match clearest.filter(|(_, own)| *own > clarity(&mean) + FAR_CLEARER) {
+            Some((index, _)) => {
+                let notice = format!("only channel {} was used: together the channels are noisier or cancel each other", index + 1);
+                Self { samples: channels.swap_remove(index), notices: vec![notice] }
+            }
+            None => Self { samples: mean, notices: Vec::new() },
+        }
+    }
+
+    pub fn duration(&self) -> Seconds {
+        self.samples.len() as f64 / RATE as f64
+    }
+
+    /// A 16-bit WAV file, in which any player seeks exactly.
+    pub fn wav(&self) -> Vec<u8> {
+        let spec = hound::WavSpec { channels: 1, sample_rate: RATE as u32, bits_per_sample: 16, sample_format: hound::SampleFormat::Int };
+        let mut bytes = std::io::Cursor::new(Vec::new());
+        let written = hound::WavWriter::new(&mut bytes, spec).and_then(|mut writer| {
+            self.samples.iter().try_for_each(|sample| writer.write_sample((sample * 32_768.0).round() as i16))?;
+            writer.finalize()
+        });
+        written.expect("memory takes any bytes");
+        bytes.into_inner()
+    }
+}
