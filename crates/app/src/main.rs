@@ -2,6 +2,8 @@
 
 mod commands;
 mod terminal;
+mod view;
+mod wording;
 
 use std::process::ExitCode;
 
@@ -23,12 +25,16 @@ struct Arguments {
     /// The BERT model that finds a topic's words
     #[arg(long, global = true, value_name = "HUB_ID|DIR", hide_short_help = true)]
     embedder: Option<String>,
+    /// The wav2vec2 CTC model that aligns recordings
+    #[arg(long, global = true, value_name = "HUB_ID|DIR", hide_short_help = true)]
+    aligner: Option<String>,
 }
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let mut settings = Settings::from_environment();
     settings.embedder = arguments.embedder.unwrap_or(settings.embedder);
+    settings.aligner = arguments.aligner.unwrap_or(settings.aligner);
     let terminal = Terminal::new(arguments.json);
     if let Err(error) = arguments.command.run(Workbench::new(settings), &terminal) {
         terminal.error(&error);

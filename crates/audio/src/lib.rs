@@ -14,5 +14,5 @@ pub use decode::{LONGEST, Source};
 pub use ffv::{FFV_WIDTH, ffv};
 pub use loudness::Loudness;
 pub use mfcc::{MFCC_WIDTH, mfcc};
-pub use pitch::pitch;
+
 pub use sound::{HOP, RATE, Seconds, Sound, frame_at, time_of};

@@ -11,8 +11,7 @@ const LAGS: std::ops::Range<usize> = LOW_RATE / 500..LOW_RATE / 60;
 /// A frame that differs less than this from itself one period later is voiced.
 const VOICED: f32 = 0.2;
 
-/// Hertz for each frame, or `None` where there is no voice.
-pub fn pitch(samples: &[f32]) -> Vec<Option<f32>> {
+pub(crate) fn pitch(samples: &[f32]) -> Vec<Option<f32>> {
     let low: Vec<f32> = samples.chunks_exact(2).map(|pair| pair[0] + pair[1]).collect();
     let frame = |frame: usize| period(low.get((frame * HOP / 2).checked_sub(WINDOW / 2)?..)?.get(..WINDOW + LAGS.end)?);
     (0..samples.len().div_ceil(HOP)).into_par_iter().map(|index| frame(index).map(|period| LOW_RATE as f32 / period)).collect()

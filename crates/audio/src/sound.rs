@@ -51,6 +51,18 @@ impl Sound {
         self.samples.len() as f64 / RATE as f64
     }
 
+    /// The peak of each `step`, from 0 to 1 at the loudest.
+    pub fn outline(&self, step: Seconds) -> Vec<f32> {
+        let peak = |samples: &[f32]| samples.iter().fold(1e-9, |peak: f32, sample| peak.max(sample.abs()));
+        let loudest = peak(&self.samples);
+        self.samples.chunks(((step * RATE as f64) as usize).max(1)).map(|part| peak(part) / loudest).collect()
+    }
+
+    /// Hertz for each frame, or `None` where there is no voice.
+    pub fn pitch(&self) -> Vec<Option<f32>> {
+        crate::pitch::pitch(&self.samples)
+    }
+
     /// A 16-bit WAV file, in which any player seeks exactly.
     pub fn wav(&self) -> Vec<u8> {
         let spec = hound::WavSpec { channels: 1, sample_rate: RATE as u32, bits_per_sample: 16, sample_format: hound::SampleFormat::Int };

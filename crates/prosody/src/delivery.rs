@@ -84,7 +84,7 @@ fn semitones(from: f32, to: f32) -> f32 {
 impl Analysis {
     /// Adds a reading. It decides between parlando and variable foot, and between strong enjambment and gestic rhythm.
     pub fn hear(&mut self, alignment: &Alignment, sound: Option<&Sound>) {
-        let pitches = sound.map(|sound| audio::pitch(&sound.samples)).unwrap_or_default();
+        let pitches = sound.map(Sound::pitch).unwrap_or_default();
         let voice = |start: Seconds, end: Seconds| pitches.iter().take(frame_at(end)).skip(frame_at(start)).flatten().copied().collect::<Vec<_>>();
         let read: Vec<_> = self.lines.iter().zip(&alignment.lines).filter_map(|(line, spoken)| Some((syllables(&line.text, &self.language), spoken.as_ref()?))).collect();
         let pace = quantile(read.iter().map(|(count, line)| ((line.end - line.start) / count) as f32), 0.5).map(f64::from).filter(|pace| *pace > 0.0);

@@ -5,4 +5,4 @@ mod error;
 mod watcher;
 
 pub use error::{Error, ErrorKind, Result};
-pub use watcher::{Progress, Unit, Unwatched, Watcher};
+pub use watcher::{Muted, Progress, Unit, Unwatched, Watcher};

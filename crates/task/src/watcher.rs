@@ -43,3 +43,12 @@ pub enum Unit {
 pub struct Unwatched;
 
 impl Watcher for Unwatched {}
+
+/// Passes cancellation on but no progress, for the small parts of a larger task.
+pub struct Muted<'a>(pub &'a dyn Watcher);
+
+impl Watcher for Muted<'_> {
+    fn cancelled(&self) -> bool {
+        self.0.cancelled()
+    }
+}

@@ -50,6 +50,16 @@ pub fn read_poem(path: &Path, paratext: Paratext) -> Result<Poem> {
     Ok(poem)
 }
 
+/// A recording in any supported format.
+pub fn read_sound(path: &Path, watcher: &dyn task::Watcher) -> Result<audio::Sound> {
+    /// Standard input cannot be wound back, so it is held whole.
+    const MOST_PIPED: usize = 1 << 30;
+    if path == Path::new("-") {
+        return audio::Sound::decode(std::io::Cursor::new(read(path, MOST_PIPED)?), watcher).map_err(at(path));
+    }
+    audio::Sound::decode(File::open(path).map_err(at(path))?, watcher).map_err(at(path))
+}
+
 /// A word or phrase to a line, or several with commas between them.
 pub fn read_words(path: &Path) -> Result<Vec<String>> {
     let text = read_text(path)?;
@@ -108,6 +118,14 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     write_with(path, |out| Ok(out.write_all(bytes.as_ref())?))
 }
 
+/// Writes a file that a person may have corrected since. If it held something else, that is kept, and its name returned.
+pub fn write_with_backup(path: &Path, text: &str) -> Result<Option<std::path::PathBuf>> {
+    let old = std::fs::read(path).ok().filter(|old| !old.is_empty() && old != text.as_bytes());
+    let backup = old.as_ref().and_then(|_| (1..).map(|number: u32| path.with_added_extension(format!("{number}.bak"))).find(|backup| !backup.exists()));
+    backup.iter().zip(old).try_for_each(|(backup, old)| write(backup, old))?;
+    write(path, text).map(|()| backup)
+}
+
 /// Waits until no other process holds `path`, and holds it until the result is dropped or the process ends.
 pub(crate) fn lock(path: &Path) -> Result<File> {
     path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(at(path))?;
@@ -132,4 +150,9 @@ pub(crate) fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> String {
         hasher.update(part);
     }
     hex::encode(&hasher.finalize()[..12])
+}
+
+/// The digest of one file's content.
+pub(crate) fn digest_of(path: &Path) -> Result<String> {
+    Ok(digest([&map(path)?[..]]))
 }

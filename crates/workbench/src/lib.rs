@@ -1,8 +1,10 @@
 //! Versewave as a library. A request goes in and a [`Report`] comes out; the command line and the studio make the
 //! same calls.
 
+mod analyzing;
 mod briefs;
 mod composing;
+mod corpus;
 pub mod evaluate;
 pub mod files;
 mod hub;
@@ -10,7 +12,18 @@ mod models;
 pub mod rebuild;
 mod report;
 mod settings;
+mod statistics;
 mod table;
+mod training;
+
+pub use analyzing::{Analyzed, Compared, StoredNetwork, Study, compare, tei};
+pub use audio::Sound;
+pub use corpus::{Corpus, CorpusRun, Shard, Venuti};
+pub use prosody::{Analysis, Change, Comparison, Cue, Delivery, Device, Fate, Input, LineAnalysis, Pair, Scores, Style, TimingFormat, Timings, Verdict};
+pub use statistics::Estimate;
+pub use training::{Ablation, Trained, Training, pretrain};
+pub use verse::formats::MOST_BYTES;
+pub use verse::grammar::BreakKind;
 
 pub use briefs::{Openings, read_briefs, read_recipe};
 pub use compose::{ComposedLine, Composition, Form, Listener, Method, Recipe, TopicRecipe, Wave};

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use compose::{Composer, Embedder, Vocabulary, WordSpace};
 use neural::{Bert, Checkpoint, Config, Decoder, LanguageModel, Network, Weights};
+use prosody::Aligner;
 use serde::Serialize;
 use task::{Error, Result, Watcher};
 
@@ -26,6 +27,7 @@ pub struct Workbench {
     composers: Shelf<Composer>,
     embedders: Shelf<Embedder>,
     spaces: Shelf<WordSpace>,
+    aligners: Shelf<Aligner>,
 }
 
 pub(crate) struct Loaded<T> {
@@ -71,7 +73,11 @@ impl Default for Workbench {
 
 impl Workbench {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, composers: Shelf::default(), embedders: Shelf::default(), spaces: Shelf::default() }
+        Self { settings, composers: Shelf::default(), embedders: Shelf::default(), spaces: Shelf::default(), aligners: Shelf::default() }
+    }
+
+    pub(crate) fn aligner(&self, name: &str, watcher: &dyn Watcher) -> Result<Arc<Loaded<Aligner>>> {
+        take(&self.aligners, name, || self.load(name, "vocab.json", watcher, Aligner::new))
     }
 
     pub(crate) fn composer(&self, name: &str, watcher: &dyn Watcher) -> Result<Arc<Loaded<Composer>>> {
@@ -156,6 +162,7 @@ impl Workbench {
         let config = Config::parse(&Repository::open(name, &self.settings, watcher)?.read("config.json")?)?;
         match () {
             () if Bert::check(&config).is_ok() => self.space(name, watcher).map(drop),
+            () if neural::Wav2Vec2::check(&config).is_ok() => self.aligner(name, watcher).map(drop),
             () => self.composer(name, watcher).map(drop),
         }
     }

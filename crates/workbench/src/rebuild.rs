@@ -22,7 +22,11 @@ struct VerseRecord {
 
 /// The poems of `verse/de.jsonl.gz` or `verse/en.jsonl.gz`.
 pub(crate) fn verse(data: &Path, language: &Language) -> Result<Vec<Poem>> {
-    let records: Vec<VerseRecord> = files::read_records(&data.join(format!("verse/{}.jsonl.gz", language.code())))?;
+    verse_file(&data.join(format!("verse/{}.jsonl.gz", language.code())))
+}
+
+pub(crate) fn verse_file(path: &Path) -> Result<Vec<Poem>> {
+    let records: Vec<VerseRecord> = files::read_records(path)?;
     Ok(records.into_iter().map(|record| Poem { author: record.author, ..Poem::verbatim(&record.text) }).collect())
 }
 

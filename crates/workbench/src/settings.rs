@@ -17,6 +17,8 @@ pub struct Settings {
     pub kernel: Kernel,
     /// The hub id or folder of the model that finds a topic's words.
     pub embedder: String,
+    /// The hub id or folder of the wav2vec2 model that aligns recordings.
+    pub aligner: String,
 }
 
 impl Settings {
@@ -38,6 +40,7 @@ impl Settings {
             token: variable("HF_TOKEN"),
             offline: variable("HF_HUB_OFFLINE").is_some_and(|value| ["1", "ON", "YES", "TRUE"].contains(&value.to_uppercase().as_str())),
             kernel: if variable("VERSEWAVE_KERNEL").as_deref() == Some("portable") { Kernel::Portable } else { Kernel::best() },
+            aligner: variable("VERSEWAVE_ALIGNER").unwrap_or_else(|| crate::models::ALIGNER.to_owned()),
             embedder: variable("VERSEWAVE_EMBEDDER").unwrap_or_else(|| crate::models::EMBEDDER.to_owned()),
         }
     }

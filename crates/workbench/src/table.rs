@@ -59,3 +59,20 @@ impl Table {
         &self.columns
     }
 }
+
+/// A value as a cell. Missing is empty, and a text that a spreadsheet would run as a formula gets an apostrophe.
+pub(crate) fn cell(value: &serde_json::Value) -> String {
+    use serde_json::Value;
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => format!("'{text}"),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(cell).collect::<Vec<_>>().join(" | "),
+        other => other.to_string(),
+    }
+}
+
+/// Adds one row of CSV.
+pub(crate) fn write_row(table: &mut Vec<u8>, cells: impl IntoIterator<Item = impl AsRef<[u8]>>) {
+    csv::WriterBuilder::new().buffer_capacity(256).from_writer(table).write_record(cells).expect("memory takes any bytes");
+}

@@ -15,6 +15,8 @@ pub struct Evaluate {
 
 #[derive(Subcommand)]
 enum What {
+    /// Line edges, pauses and refusals on recordings from bench/readings.py
+    Alignment { folder: PathBuf },
     /// Line breaks against human labels, with and without punctuation
     Breaks { data: PathBuf },
     /// The style of real poems, each poet left out in turn
@@ -40,6 +42,7 @@ enum What {
 impl Evaluate {
     pub fn run(self, workbench: &Workbench, terminal: &Terminal) -> Result<()> {
         let figures = match self.what {
+            What::Alignment { folder } => workbench.alignment_figures(&folder, terminal)?,
             What::Breaks { data } => evaluate::breaks(&data)?,
             What::Styles { data } => evaluate::styles(&data)?,
             What::Comparisons { data } => evaluate::comparisons(&data)?,

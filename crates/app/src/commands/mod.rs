@@ -1,6 +1,11 @@
 //! One file for each command: its flags, and the request that they make.
 
+mod align;
+mod analyze;
+mod compare;
 mod compose;
+mod reading;
+mod train;
 mod evaluate;
 mod models;
 mod rebuild;
@@ -19,6 +24,11 @@ pub enum Command {
     Compose(compose::Compose),
     Suggest(suggest::Suggest),
     Topic(topic::Topic),
+    Analyze(analyze::Analyze),
+    Align(align::Align),
+    Compare(compare::Compare),
+    Train(train::Train),
+    Pretrain(train::Pretrain),
     Evaluate(evaluate::Evaluate),
     Models(models::Models),
     Rebuild(rebuild::Rebuild),
@@ -33,6 +43,11 @@ impl Command {
             Self::Compose(command) => command.run(&workbench, terminal),
             Self::Suggest(command) => command.run(&workbench, terminal),
             Self::Topic(command) => command.run(&workbench, terminal),
+            Self::Analyze(command) => command.run(&workbench, terminal),
+            Self::Align(command) => command.run(&workbench, terminal),
+            Self::Compare(command) => command.run(&workbench, terminal),
+            Self::Train(command) => command.run(&workbench, terminal),
+            Self::Pretrain(command) => command.run(terminal),
             Self::Evaluate(command) => command.run(&workbench, terminal),
             Self::Models(command) => command.run(&workbench, terminal),
             Self::Rebuild(command) => command.run(terminal),

@@ -20,12 +20,15 @@ enum Action {
     Fetch { names: Vec<String> },
     /// Delete a model's conversion, and its download from the shared Hugging Face cache
     Remove { name: String },
+    /// Forget the cached results of corpus runs; models, timings and the notebook stay
+    ClearResults,
 }
 
 impl Models {
     pub fn run(self, workbench: &Workbench, terminal: &Terminal) -> Result<()> {
         match self.action.unwrap_or(Action::List) {
             Action::List => {}
+            Action::ClearResults => return workbench.clear_results(),
             Action::Fetch { mut names } => {
                 if names.is_empty() {
                     names.extend(workbench.stored_models().into_iter().filter(|model| model.role.is_some()).map(|model| model.name));

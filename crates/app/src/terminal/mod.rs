@@ -1,6 +1,9 @@
 //! Results on standard output; progress, warnings and errors on standard error.
 
+pub mod analysis;
+pub mod comparison;
 pub mod poem;
+pub mod scores;
 
 use std::io::{IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -54,10 +57,19 @@ impl Terminal {
         self.above_the_bar(|| writeln!(anstream::stderr(), "{text}").ok());
     }
 
-    /// Prints a report as JSON or as `view` draws it, after its warnings.
-    pub fn report<T: Serialize>(&self, report: &Report<T>, view: impl FnOnce(&T) -> String) {
+    pub fn warn(&self, warnings: &[String]) {
         let style = AnsiColor::Yellow.on_default();
-        report.warnings.iter().for_each(|warning| self.note(&format!("{style}warning:{style:#} {warning}")));
+        warnings.iter().for_each(|warning| self.note(&format!("{style}warning:{style:#} {warning}")));
+    }
+
+    /// Prints a report's warnings, and then its result.
+    pub fn report<T: Serialize>(&self, report: &Report<T>, view: impl FnOnce(&T) -> String) {
+        self.warn(&report.warnings);
+        self.result(report, view);
+    }
+
+    /// Prints a report as JSON, or as `view` draws it.
+    pub fn result<T: Serialize>(&self, report: &Report<T>, view: impl FnOnce(&T) -> String) {
         let text = if self.json { serde_json::to_string(report).expect("reports have plain keys") } else { view(&report.result) };
         if !text.is_empty() {
             self.print(&text);

@@ -1,6 +1,7 @@
 //! The measurements behind the figures in the docs. Each takes its data by path, and returns rows of figures.
 
 mod engine;
+mod listening;
 mod sound;
 mod text;
 
