@@ -1,6 +1,7 @@
 //! The `versewave` command.
 
 mod commands;
+mod studio;
 mod terminal;
 mod view;
 mod wording;

@@ -9,12 +9,13 @@ use crate::draft::Draft;
 use crate::line::Line;
 use crate::sample::Breadth;
 use crate::search::Search;
-use crate::{ComposedLine, Composition, Method, Plan, Topic, TopicRecipe, Vocabulary, WordSpace, beam, constraints, prompt, sample};
+use crate::{ComposedLine, Composition, Method, Plan, Schooling, Topic, TopicRecipe, Vocabulary, WordSpace, beam, constraints, prompt, sample};
 
 /// A language model that is ready to write. It remembers what it last read, so a second poem starts sooner.
 pub struct Composer {
     pub(crate) model: Box<dyn LanguageModel>,
     pub(crate) vocabulary: Vocabulary,
+    schooling: Schooling,
     own_words: OnceLock<Result<WordSpace>>,
     /// The examples and what followed them.
     memory: Mutex<(&'static str, Context)>,
@@ -37,8 +38,8 @@ const OPEN_LINES: usize = 2;
 const ROOM_TO_WRITE: usize = 320;
 
 impl Composer {
-    pub fn new(model: Box<dyn LanguageModel>, vocabulary: Vocabulary) -> Self {
-        Self { model, vocabulary, own_words: OnceLock::new(), memory: Mutex::default() }
+    pub fn new(model: Box<dyn LanguageModel>, vocabulary: Vocabulary, schooling: Schooling) -> Self {
+        Self { model, vocabulary, schooling, own_words: OnceLock::new(), memory: Mutex::default() }
     }
 
     pub fn model(&self) -> &dyn LanguageModel {
@@ -66,7 +67,7 @@ impl Composer {
         let mut lines: Vec<ComposedLine> = Vec::new();
         let mut settle = |past: &[Arc<Line>]| {
             for (index, line) in past.iter().enumerate().skip(lines.len()) {
-                let line = ComposedLine::new(line, topics, Vec::new(), starts_stanza[index]);
+                let line = ComposedLine::new(line, topics, space, starts_stanza[index]);
                 listener.line(&line);
                 lines.push(line);
             }
@@ -95,7 +96,7 @@ impl Composer {
     }
 
     pub(crate) fn search<'a>(&'a self, plan: &'a Plan, topics: &'a [Topic], space: Option<&'a WordSpace>, watcher: &'a dyn Watcher) -> Search<'a> {
-        let setting = constraints::Setting { plan, topics, space, vocabulary: &self.vocabulary };
+        let setting = constraints::Setting { plan, topics, space, vocabulary: &self.vocabulary, schooling: self.schooling };
         Search::new(self.model(), &self.vocabulary, plan, constraints::all(setting), watcher)
     }
 
@@ -106,7 +107,7 @@ impl Composer {
         let line = plan.start_of(past.len());
         let seen = prompt::window(&past).iter().map(|line| line.text.trim());
         let (examples, title, text) = match plan.recipe.method {
-            Method::Verse => (prompt::examples(plan), prompt::title(topics), seen.chain([line.text.as_str()]).collect::<Vec<_>>().join("\n")),
+            Method::Verse => (prompt::examples(plan, self.schooling), prompt::title(plan, topics, self.schooling), seen.chain([line.text.as_str()]).collect::<Vec<_>>().join("\n")),
             Method::Wope => ("", String::new(), seen.chain([line.text.as_str()]).collect::<Vec<_>>().join(" ").trim().to_owned()),
         };
         let head = self.vocabulary.encode(examples);
@@ -145,7 +146,7 @@ fn write_verse(search: &Search<'_>, start: Draft, end: usize, random: &mut ChaCh
     let first = start.past.len();
     let (mut history, mut settled, mut retries) = (vec![vec![start]], first, 0);
     while first + history.len() <= end {
-        let mut poems = match sample::lines(search, &history[history.len() - 1], breadth, random) {
+        let mut poems = match sample::lines(search, &history[history.len() - 1], breadth, random, &|_| {}) {
             Ok(poems) => poems,
             Err(error) if error.kind == task::ErrorKind::Cancelled || retries == RETRIES => return Err(error),
             Err(_) => {

@@ -42,7 +42,12 @@ pub struct Metaphor {
 }
 
 impl ComposedLine {
-    pub(crate) fn new(line: &Line, topics: &[Topic], metaphors: Vec<verse::Span>, starts_stanza: bool) -> Self {
+    /// Finds the topic words and metaphors of a line that the poet has.
+    pub fn of(text: &str, topics: &[Topic], space: &crate::WordSpace) -> Self {
+        Self::new(&Line::given(text), topics, Some(space), false)
+    }
+    pub(crate) fn new(line: &Line, topics: &[Topic], space: Option<&crate::WordSpace>, starts_stanza: bool) -> Self {
+        let metaphors = space.into_iter().flat_map(|space| crate::metaphor::find(None, line, topics, space)).filter_map(|figure| figure.span).collect();
         let word = |word: &std::sync::Arc<crate::line::Word>| ComposedWord {
             text: line.text[word.span.clone()].to_owned(),
             topic: topic::owner(topics, word).map(|(index, _)| topics[index].name.clone()),

@@ -1,3 +1,5 @@
+use std::sync::OnceLock;
+
 use neural::{Bert, Kernel, LanguageModel, Matrix, Token, vector};
 use rayon::prelude::*;
 use task::{Result, Watcher};
@@ -43,6 +45,7 @@ impl Embedder {
 pub struct WordSpace {
     words: Vec<&'static str>,
     vectors: Matrix,
+    axes: OnceLock<Vec<Vec<f32>>>,
 }
 
 impl WordSpace {
@@ -67,7 +70,7 @@ impl WordSpace {
     /// The space that [`WordSpace::embed_dictionary`] made.
     pub fn from_bytes(bytes: &[u8], embedder: &Embedder, kernel: Kernel) -> Result<Self> {
         let words = Self::dictionary();
-        Ok(Self { vectors: Matrix::from_bytes(bytes, words.len(), embedder.bert.width(), kernel)?, words })
+        Ok(Self { vectors: Matrix::from_bytes(bytes, words.len(), embedder.bert.width(), kernel)?, words, axes: OnceLock::new() })
     }
 
     /// The words that are single tokens of a language model, with its own embeddings.
@@ -78,26 +81,32 @@ impl WordSpace {
         let mut vectors = model.embeddings(&tokens);
         let width = vectors.len().checked_div(words.len()).ok_or_else(|| vocabulary::unreadable("it has no English words"))?;
         vectors.chunks_mut(width).for_each(vector::normalize);
-        Ok(Self { vectors: Matrix::from_bytes(&Matrix::quantize(&vectors, width), words.len(), width, Kernel::best())?, words })
+        Ok(Self { vectors: Matrix::from_bytes(&Matrix::quantize(&vectors, width), words.len(), width, Kernel::best())?, words, axes: OnceLock::new() })
     }
 
     pub fn vector(&self, word: &str) -> Option<Vec<f32>> {
         self.words.binary_search(&word).ok().map(|place| self.vectors.row(place))
     }
 
-    /// The direction in which words name things that can be touched, rather than ideas.
-    pub(crate) fn concrete_direction(&self) -> Vec<f32> {
-        const CONCRETE: &str = "spoon rope gravel apron ladder onion kettle hoof plank moss bucket elbow wool rust lamp fence \
-            puddle crumb needle beetle brick smoke pebble sleeve drips scrapes folds kneels wet rusty";
-        const ABSTRACT: &str = "concept aspect existence situation importance meaning experience possibility reality purpose \
-            quality process essence emotion relationship ability truth nature sense value idea various important \
-            understand consider become realize significant general true";
-        let mut direction = vec![0.0; self.vectors.inputs()];
-        for (words, sign) in [(CONCRETE, 1.0), (ABSTRACT, -1.0)] {
-            words.split_whitespace().filter_map(|word| self.vector(word)).for_each(|word| vector::add_scaled(&mut direction, sign, &word));
-        }
-        vector::normalize(&mut direction);
-        direction
+    /// Directions of meaning, each from the middle of the dictionary toward a few words. The first is concreteness.
+    pub(crate) fn axes(&self) -> &[Vec<f32>] {
+        self.axes.get_or_init(|| {
+            let mean = |words: &mut dyn Iterator<Item = &str>| vector::mean_row(&words.filter_map(|word| self.vector(word)).flatten().collect::<Vec<_>>(), self.vectors.inputs());
+            let axis = |row: &str| {
+                let (toward, from) = row.split_once('/').unwrap_or((row, ""));
+                let from = if from.is_empty() { mean(&mut self.words.iter().copied().step_by(97)) } else { mean(&mut from.split_whitespace()) };
+                let mut direction = mean(&mut toward.split_whitespace());
+                vector::add_scaled(&mut direction, -1.0, &from);
+                vector::normalize(&mut direction);
+                direction
+            };
+            include_str!("../data/axes.txt").lines().map(axis).collect()
+        })
+    }
+
+    /// Above zero for a word that names something to touch, and below for an idea.
+    pub(crate) fn concreteness(&self, word: &str) -> Option<f32> {
+        Some(vector::dot(&self.vector(word)?, &self.axes()[0]))
     }
 
     /// The `count` words with the highest cosine to `centre`, nearest first.

@@ -10,6 +10,7 @@ mod constraints;
 mod draft;
 mod embedder;
 mod line;
+mod metaphor;
 mod plan;
 mod prompt;
 mod recipe;
@@ -23,8 +24,13 @@ mod wave;
 pub use composer::{Composer, Listener};
 pub use composition::{ComposedLine, ComposedWord, Composition, Metaphor};
 pub use embedder::{Embedder, WordSpace};
+pub use metaphor::Detector;
 pub use plan::Plan;
+pub use prompt::Schooling;
 pub use recipe::{Form, Method, Recipe, TopicRecipe};
 pub use topic::Topic;
 pub use vocabulary::Vocabulary;
 pub use wave::Wave;
+
+/// A low-rank adapter for SmolLM2-360M, learned from the project's own poems by `tools/tune.py`.
+pub const ADAPTER: &[u8] = include_bytes!("../data/adapter.safetensors");

@@ -18,6 +18,8 @@ pub struct Plan {
     pub(crate) slots: Vec<Slot>,
     pub(crate) meter: Option<Meter>,
     pub(crate) effort: usize,
+    /// The rhyme scheme in lower case.
+    pub(crate) scheme: String,
 }
 
 /// What is asked of one line.
@@ -27,6 +29,7 @@ pub(crate) struct Slot {
     /// Lines with the same value rhyme: the round of the scheme, and the letter.
     pub rhyme: Option<(usize, char)>,
     pub last_word: Option<String>,
+    pub break_kind: Option<verse::grammar::BreakKind>,
     pub ends_sentence: bool,
     pub ends_stanza: bool,
 }
@@ -44,9 +47,12 @@ impl Plan {
         Self::around(recipe, &[], true)
     }
 
-    /// A plan for one line after the recipe's poem and before `following`. The poem need not end with it.
-    pub fn for_line(recipe: Recipe, following: &[String]) -> Result<Self> {
-        Self::around(recipe, following, false)
+    /// A plan for one line after the recipe's poem and before `following`. With `None` it ends the poem.
+    pub fn for_line(recipe: Recipe, following: Option<&[String]>) -> Result<Self> {
+        let mut plan = Self::around(recipe, following.unwrap_or_default(), false)?;
+        let slot = &mut plan.slots[plan.given.len()];
+        (slot.ends_sentence, slot.break_kind) = (following.is_none(), slot.break_kind.filter(|_| following.is_some()));
+        Ok(plan)
     }
 
     fn around(mut recipe: Recipe, following: &[String], whole: bool) -> Result<Self> {
@@ -70,6 +76,7 @@ impl Plan {
         let mut slots = vec![Slot::default(); total];
         for (index, slot) in slots.iter_mut().enumerate() {
             slot.syllables = syllables.map(|list| list[index % list.len()]);
+            slot.break_kind = recipe.breaks.iter().copied().cycle().nth(index % recipe.breaks.len().max(1));
             let letter = scheme[index % scheme.len()];
             slot.rhyme = (scheme.iter().filter(|&&other| other == letter).count() > 1 && letter != '-').then_some((index / scheme.len(), letter));
             slot.last_word = recipe.last_words.get(&(index + 1)).map(|word| word.trim().to_owned());
@@ -88,9 +95,10 @@ impl Plan {
                 (slot.ends_stanza, slot.ends_sentence) = (true, true);
             }
             slots[end - 1].ends_sentence = true;
+            slots.iter_mut().filter(|slot| slot.ends_sentence).for_each(|slot| slot.break_kind = None);
         }
         let opening = Line::opening(recipe.opening.as_deref().unwrap_or_default());
-        let plan = Self { effort: recipe.effort.unwrap_or(3), recipe, given, following, opening, slots, meter };
+        let plan = Self { effort: recipe.effort.unwrap_or(3), recipe, given, following, opening, slots, meter, scheme: scheme.into_iter().collect() };
         constraints::check(&plan)?;
         Ok(plan)
     }
@@ -166,6 +174,7 @@ fn check_ranges(recipe: &Recipe) -> Result<()> {
         ("--last-word", !recipe.last_words.is_empty()),
         ("--require", !recipe.require.is_empty()),
         ("--effort", recipe.effort.is_some()),
+        ("--breaks", !recipe.breaks.is_empty()),
     ];
     if let Some((flag, _)) = shaping.iter().find(|(_, set)| *set && recipe.method == Method::Wope) {
         let message = format!("--method wope writes lines of 15 words as the paper does, so it cannot follow {flag}");

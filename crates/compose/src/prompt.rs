@@ -2,36 +2,73 @@
 
 use std::sync::Arc;
 
+use verse::grammar::BreakKind;
+
 use crate::line::Line;
-use crate::{Form, Plan, Topic};
+use crate::{Plan, Topic};
 
 const FREE: &str = include_str!("../data/examples-free.txt");
 const RHYMED: &str = include_str!("../data/examples-rhymed.txt");
 const SHORT: &str = include_str!("../data/examples-short.txt");
 
-/// Poems of the project's own that show the model what is wanted: a figure that is set, explored and turned.
-pub(crate) fn examples(plan: &Plan) -> &'static str {
-    let is_short = plan.slots.iter().all(|slot| slot.syllables.is_some_and(|count| count <= 7));
-    match plan.recipe.form {
-        Some(Form::Haiku) => SHORT,
-        _ if plan.meter.is_some() || plan.slots.iter().any(|slot| slot.rhyme.is_some()) => RHYMED,
-        _ if is_short => SHORT,
+/// The project's own poems, from which [`crate::ADAPTER`] was learned. Each stands under a heading of its kind.
+pub(crate) const TUNING_POEMS: [&str; 7] = [
+    include_str!("../data/poems/quatrains-1.txt"),
+    include_str!("../data/poems/quatrains-2.txt"),
+    include_str!("../data/poems/quatrains-3.txt"),
+    include_str!("../data/poems/quatrains-4.txt"),
+    include_str!("../data/poems/rhymed.txt"),
+    include_str!("../data/poems/forms.txt"),
+    include_str!("../data/poems/longer.txt"),
+];
+
+/// How a model is told what is wanted: a figure that is set, explored and turned.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Schooling {
+    /// It reads a few of the project's poems first.
+    Examples,
+    /// It was tuned on many, and needs only a heading.
+    Tuned,
+}
+
+fn is_short(plan: &Plan) -> bool {
+    plan.slots.iter().all(|slot| slot.syllables.is_some_and(|count| count <= 7))
+}
+
+fn is_rhymed(plan: &Plan) -> bool {
+    plan.slots.iter().any(|slot| slot.rhyme.is_some())
+}
+
+pub(crate) fn examples(plan: &Plan, schooling: Schooling) -> &'static str {
+    match schooling {
+        Schooling::Tuned => "",
+        _ if plan.meter.is_some() || is_rhymed(plan) => RHYMED,
+        _ if is_short(plan) => SHORT,
         _ => FREE,
     }
 }
 
 /// "A as B" asks for a metaphor, where "A and B" keeps the two side by side.
-pub(crate) fn title(topics: &[Topic]) -> String {
+pub(crate) fn title(plan: &Plan, topics: &[Topic], schooling: Schooling) -> String {
     let capitalised = |topic: &Topic| topic.name.split_whitespace().map(capitalise).collect::<Vec<_>>().join(" ");
     let names: Vec<_> = topics.iter().filter(|topic| topic.wave.alpha() > 0.0).map(capitalised).collect();
-    match names.as_slice() {
-        [] => "\nUntitled\n".to_owned(),
-        [only] => format!("\n{only}\n"),
-        [first, rest @ ..] => format!("\n{first} as {}\n", rest.join(" and ")),
-    }
+    let title = match names.as_slice() {
+        [] => "Untitled".to_owned(),
+        [only] => only.clone(),
+        [first, rest @ ..] => format!("{first} as {}", rest.join(" and ")),
+    };
+    let kind = match schooling {
+        Schooling::Examples => return format!("\n{title}\n"),
+        _ if is_rhymed(plan) => format!("Rhymed {}", plan.scheme),
+        _ if plan.slots.len() == 3 && is_short(plan) => "Haiku".to_owned(),
+        _ if plan.slots.iter().any(|slot| slot.break_kind == Some(BreakKind::Strong)) => "Enjambed".to_owned(),
+        _ if plan.slots.len() > 4 => "Poem".to_owned(),
+        _ => "Quatrain".to_owned(),
+    };
+    format!("{kind}: {title}\n")
 }
 
-pub(crate) fn capitalise(word: &str) -> String {
+fn capitalise(word: &str) -> String {
     let mut letters = word.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
@@ -39,7 +76,7 @@ pub(crate) fn capitalise(word: &str) -> String {
 /// The lines that the model still sees: at least `KEPT`. The window moves by whole strides, so that what the model
 /// has read mostly stays valid.
 pub(crate) fn window(past: &[Arc<Line>]) -> &[Arc<Line>] {
-    const KEPT: usize = 12;
+    const KEPT: usize = 8;
     const STRIDE: usize = 8;
     &past[past.len().saturating_sub(KEPT) / STRIDE * STRIDE..]
 }

@@ -3,6 +3,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 use task::{Error, Result};
+use verse::grammar::BreakKind;
 use verse::sound::{Meter, Rhyme};
 
 use crate::Wave;
@@ -39,6 +40,8 @@ pub struct Recipe {
     pub meter: Option<Meter>,
     /// Lines in each stanza. The list repeats.
     pub stanzas: Vec<usize>,
+    /// The kind of each line's break. The list repeats, and a stanza always ends with its sentence.
+    pub breaks: Vec<BreakKind>,
 }
 
 /// A topic as the poet gives it.

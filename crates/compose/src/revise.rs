@@ -14,14 +14,14 @@ use crate::{ComposedLine, Composer, Plan, Topic, WordSpace};
 
 impl Composer {
     /// Up to `count` different lines for a plan made by [`Plan::for_line`], best first.
-    pub fn suggest(&self, plan: &Plan, topics: &[Topic], space: Option<&WordSpace>, count: usize, watcher: &dyn Watcher) -> Result<Vec<ComposedLine>> {
+    pub fn suggest(&self, plan: &Plan, topics: &[Topic], space: Option<&WordSpace>, count: usize, listener: &dyn crate::Listener) -> Result<Vec<ComposedLine>> {
         /// How much the likelihood of the next line counts beside the line's own merit.
         const FIT: f32 = 0.35;
-        let search = self.search(plan, topics, space, watcher);
+        let search = self.search(plan, topics, space, listener);
         let start = self.start(plan, topics, Arc::new(plan.given.iter().cloned().map(Arc::new).collect()))?;
         let lines = count * plan.effort.div_ceil(2);
         let mut random = ChaCha8Rng::seed_from_u64(plan.recipe.seed.unwrap_or_default());
-        let mut drafts = sample::lines(&search, &[start], Breadth { lanes: (lines + lines / 4).min(30), lines, poems: 1 }, &mut random)?;
+        let mut drafts = sample::lines(&search, &[start], Breadth { lanes: (lines + lines / 4).min(30), lines, poems: 1 }, &mut random, &|line| listener.line(&ComposedLine::new(line, topics, space, false)))?;
         if let Some(next) = plan.following.first() {
             let fits = likelihoods(&search, &drafts, next.text.trim());
             drafts.iter_mut().zip(fits).for_each(|(draft, fit)| draft.merit += FIT * fit);
@@ -31,7 +31,7 @@ impl Composer {
         let head = |draft: &Draft| draft.line.written().take(3).map(|word| word.folded.clone()).collect::<Vec<_>>();
         let mut order: Vec<_> = (0..drafts.len()).collect();
         order.sort_by_key(|&index| drafts[..index].iter().any(|better| head(better) == head(&drafts[index])));
-        Ok(order.into_iter().take(count).map(|index| ComposedLine::new(&drafts[index].line, topics, Vec::new(), false)).collect())
+        Ok(order.into_iter().take(count).map(|index| ComposedLine::new(&drafts[index].line, topics, space, false)).collect())
     }
 
     /// Up to `count` words to stand in place of `word`, after the plan's opening and before `rest` of the line.

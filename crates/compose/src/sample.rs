@@ -39,8 +39,8 @@ const WORST_LIKELIHOOD: f32 = -10.0;
 const PATIENCE: usize = 26;
 const MOST_STEPS: usize = 240;
 
-/// Finishes the current line of the `parents` in several different ways, best first.
-pub(crate) fn lines(search: &Search<'_>, parents: &[Draft], breadth: Breadth, random: &mut ChaCha8Rng) -> Result<Vec<Draft>> {
+/// Finishes the current line of the `parents` in several different ways, best first. `found` hears each at once.
+pub(crate) fn lines(search: &Search<'_>, parents: &[Draft], breadth: Breadth, random: &mut ChaCha8Rng, found: &dyn Fn(&Line)) -> Result<Vec<Draft>> {
     let (mut lanes, mut finished): (Vec<Draft>, Vec<Draft>) = (Vec::new(), Vec::new());
     let patience = PATIENCE * breadth.lines.div_ceil(breadth.lanes);
     let mut starts = parents.iter().cycle();
@@ -72,6 +72,7 @@ pub(crate) fn lines(search: &Search<'_>, parents: &[Draft], breadth: Breadth, ra
                 lanes.push(lane);
             } else if !finished.iter().any(|other| same_words(&other.line, &lane.line)) {
                 lane.merit += search.merit(&lane);
+                found(&lane.line);
                 finished.push(lane);
             }
         }

@@ -17,6 +17,8 @@ pub struct Topic {
     /// The place in `words` of each word, or with the verse method of each stem.
     ranks: FxHashMap<String, usize>,
     method: Method,
+    /// Where its words lie in the embedder's space. Empty if they were not found there.
+    pub(crate) centre: Vec<f32>,
 }
 
 /// The paper's number of words in a topic.
@@ -59,7 +61,7 @@ impl Topic {
         let varied = ranked.into_iter().map(|(word, _)| word).filter(|word| {
             *forms.entry(verse::stem(word)).and_modify(|count| *count += 1).or_insert(1) <= FORMS_OF_A_STEM
         });
-        Self::edited(recipe, varied.take(SIZE).collect(), Method::Verse)
+        Ok(Self { centre: sense.clone(), ..Self::edited(recipe, varied.take(SIZE).collect(), Method::Verse)? })
     }
 
     /// A topic of the poet's own words alone.
@@ -87,7 +89,7 @@ impl Topic {
         });
         // A phrase is known by its last word.
         let ranks = words.iter().enumerate().rev().map(|(rank, word)| (key(word.rsplit(' ').next().unwrap_or(word)), rank)).collect();
-        Ok(Self { name: name.clone(), wave: recipe.wave, words, warning, ranks, method })
+        Ok(Self { name: name.clone(), wave: recipe.wave, words, warning, ranks, method, centre: Vec::new() })
     }
 
     /// The place of a word among this topic's.

@@ -3,6 +3,8 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use task::{Error, Result};
 
+use crate::vector::{multiply, view};
+
 /// The tensors of a Hugging Face model, in one safetensors file or several shards.
 pub struct Checkpoint<'a> {
     shards: Vec<SafeTensors<'a>>,
@@ -42,8 +44,19 @@ impl<'a> Checkpoint<'a> {
         names.find_map(|name| self.shards.iter().find_map(|shard| shard.tensor(&name).ok()))
     }
 
-    /// The values of a tensor that must hold `len` of them.
+    /// The values of a tensor that must hold `len` of them. If a shard holds a low-rank adapter for it, as `up` and
+    /// `down` beside `weight`, their product is added.
     pub(crate) fn values(&self, name: &str, len: usize) -> Result<Vec<f32>> {
+        let mut values = self.stored(name, len)?;
+        let [up, down] = ["up", "down"].map(|part| name.replace(".weight", &format!(".{part}")));
+        if let Some(&[rank, inputs]) = self.find(&down).filter(|_| down != name).as_ref().map(TensorView::shape).filter(|shape| !shape.contains(&0)) {
+            let (up, down) = (self.stored(&up, len / inputs * rank)?, self.stored(&down, rank * inputs)?);
+            multiply(&mut values, view(&up, [len / inputs, rank], rank), rten_gemm::GemmInputB::Unpacked(view(&down, [rank, inputs], inputs)), 1.0);
+        }
+        Ok(values)
+    }
+
+    fn stored(&self, name: &str, len: usize) -> Result<Vec<f32>> {
         let tensor = self.find(name).ok_or_else(|| Error::malformed(format!("the tensor '{name}' is missing"), HINT))?;
         let data = tensor.data();
         let values: Vec<f32> = match tensor.dtype() {

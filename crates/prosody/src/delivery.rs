@@ -81,6 +81,13 @@ fn semitones(from: f32, to: f32) -> f32 {
     12.0 * (to / from).log2()
 }
 
+impl LineAnalysis {
+    /// By the dictionary in English, and otherwise by the spelling.
+    pub fn syllable_count(&self, language: &Language) -> usize {
+        self.scansion.as_ref().map_or_else(|| syllables(&self.text, language) as usize, |scansion| scansion.syllables)
+    }
+}
+
 impl Analysis {
     /// Adds a reading. It decides between parlando and variable foot, and between strong enjambment and gestic rhythm.
     pub fn hear(&mut self, alignment: &Alignment, sound: Option<&Sound>) {

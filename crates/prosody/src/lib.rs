@@ -17,7 +17,7 @@ mod spectrum;
 mod style;
 mod timings;
 
-pub use alignment::{Aligner, Alignment, Spoken, TimedWord};
+pub use alignment::{Aligner, Alignment, Hearing, Spoken, TimedWord};
 pub use analysis::{Analysis, LineAnalysis};
 pub use comparison::{Change, Comparison, Fate, Verdict};
 pub use delivery::{Delivery, Heard};

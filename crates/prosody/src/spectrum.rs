@@ -5,6 +5,7 @@
 
 use std::sync::LazyLock;
 
+use neural::learned::Logistic;
 use rand::{Rng, SeedableRng};
 use serde::{Deserialize, Serialize};
 
@@ -42,26 +43,25 @@ impl TextStyle {
         self.styles().iter().map(|style| style.rank() as f32).sum::<f32>() / self.styles().len() as f32
     }
 
-    /// What this style's gate looks at, with a constant first.
+    /// What this style's gate looks at.
     fn measures(self, tally: &Tally) -> Vec<f32> {
         let per = |count: Count, whole: Count| tally[count] / tally[whole].max(1.0);
         let length = per(Count::Words, Count::Lines).clamp(1.5, 12.0).ln() / 4.0;
-        let measures = match self {
+        match self {
             Self::Cadence => vec![],
             Self::WeakEnjambment => vec![per(Count::RunOn, Count::Breaks), length],
             Self::StrongEnjambment => vec![2.0 * per(Count::Severed, Count::Breaks).sqrt(), per(Count::RunOn, Count::Breaks), per(Count::InnerStops, Count::Breaks)],
             Self::Permutation => vec![per(Count::Reordered, Count::Lines), 2.0 * per(Count::Repeated, Count::Words)],
-            Self::Ellipsis => vec![per(Count::Verbless, Count::Words), 2.0 * per(Count::Connectives, Count::Words), length, per(Count::Repeated, Count::Words)],
-            Self::SyllabicDecomposition => vec![per(Count::Nonwords, Count::Words) + per(Count::Clusters, Count::Words)],
+            Self::Ellipsis => vec![per(Count::Verbless, Count::Words), 2.0 * per(Count::Connectives, Count::Words), per(Count::Unconnected, Count::Words).sqrt()],
+            Self::SyllabicDecomposition => vec![per(Count::Nonwords, Count::Words) + per(Count::Clusters, Count::Words), per(Count::SoundLines, Count::Lines)],
             Self::LettristicDecomposition => vec![per(Count::Clusters, Count::Words)],
-        };
-        [vec![1.0], measures].concat()
+        }
     }
 }
 
 /// The weights of each style's gate.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Spectrum(Vec<Vec<f32>>);
+pub struct Spectrum(Vec<Logistic>);
 
 /// A poem's place by its text.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -72,9 +72,7 @@ pub(crate) struct Place {
     pub draws: Vec<f32>,
 }
 
-fn logistic(weights: &[f32], measures: &[f32]) -> f32 {
-    (1.0 + (-neural::vector::dot(weights, measures)).exp()).recip()
-}
+
 
 impl Spectrum {
     pub fn shipped() -> &'static Self {
@@ -84,22 +82,11 @@ impl Spectrum {
 
     /// Fits each gate to tell its style from the more fluent ones.
     pub fn fit(poems: &[(&Analysis, TextStyle)]) -> Self {
-        const STEPS: usize = 3_000;
-        /// Keeps a gate gradual where the examples alone would allow a step.
         const SHRINK: f32 = 0.0004;
         let gate = |style: TextStyle| {
             let poems = poems.iter().filter(|(poem, label)| *label <= style && (poem.is_tagged || style >= TextStyle::SyllabicDecomposition));
-            let cases: Vec<_> = poems.map(|(poem, label)| (style.measures(&poem.tallies.iter().sum()), f32::from(*label == style))).collect();
-            let mut weights = vec![0.0; style.measures(&Tally::default()).len()];
-            let mut adam = neural::learned::Adam::new(weights.len(), 0.0);
-            for step in 0..STEPS {
-                let mut gradient: Vec<_> = weights.iter().enumerate().map(|(index, weight)| if index > 0 { SHRINK * weight } else { 0.0 }).collect();
-                for (measures, wanted) in &cases {
-                    neural::vector::add_scaled(&mut gradient, (logistic(&weights, measures) - wanted) / cases.len() as f32, measures);
-                }
-                adam.step(&mut weights, &gradient, 0.1 * (1.0 - step as f32 / STEPS as f32));
-            }
-            weights.iter().map(|weight| (weight * 100.0).round() / 100.0).collect()
+            let cases: Vec<_> = poems.map(|(poem, label)| (style.measures(&poem.tallies.iter().sum()), *label == style)).collect();
+            Logistic::fit(&cases, SHRINK)
         };
         Self(TextStyle::ALL.map(gate).into())
     }
@@ -109,7 +96,7 @@ impl Spectrum {
         let (mut left, mut rank, mut found) = (1.0, 0.0, None);
         for style in TextStyle::ALL[1..].iter().rev().copied() {
             let needs_grammar = matches!(style, TextStyle::WeakEnjambment | TextStyle::StrongEnjambment | TextStyle::Ellipsis);
-            let open = if needs_grammar && !is_tagged { 0.0 } else { logistic(&self.0[style as usize], &style.measures(tally)) };
+            let open = if needs_grammar && !is_tagged { 0.0 } else { self.0[style as usize].probability(&style.measures(tally)) };
             found = found.or((open > 0.5).then_some(style));
             // A gate that is all but shut would still lift every plain poem a little.
             let open = ((open - 0.05) / 0.9).clamp(0.0, 1.0);
@@ -128,8 +115,8 @@ impl Spectrum {
         let whole: Tally = tallies.iter().sum();
         let (style, disfluency) = self.judge(&whole, is_tagged);
         // Plain words need a few lines to show what they do. Sound shows at once.
-        let (lines, words) = if style >= TextStyle::SyllabicDecomposition { (1.0, 4.0) } else { (2.0, 8.0) };
-        if whole[Count::Lines] < lines || whole[Count::Words] < words || !is_tagged && style == TextStyle::Cadence {
+        let words = if style >= TextStyle::SyllabicDecomposition { 4.0 } else if whole[Count::Lines] > 1.0 { 8.0 } else { 14.0 };
+        if whole[Count::Words] < words || !is_tagged && style == TextStyle::Cadence {
             return Place::default();
         }
         let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(0);

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use audio::Sound;
-use prosody::{Analysis, Comparison, Network, Pair, Timings};
+use prosody::{Aligner, Alignment, Analysis, Comparison, Hearing, Network, Pair, Timings};
 use serde::Serialize;
 use task::{Error, Result, Watcher};
 use verse::grammar::BreakKind;
@@ -25,6 +25,8 @@ pub struct Study {
     pub timings: Option<Timings>,
     /// The reader's own judgement of some breaks, by line from 0.
     pub breaks: BTreeMap<usize, BreakKind>,
+    /// The reader's own start and end of some lines, by line from 0.
+    pub corrections: BTreeMap<usize, [f64; 2]>,
     pub network: Option<Arc<StoredNetwork>>,
 }
 
@@ -72,7 +74,17 @@ pub struct Compared {
     pub translation_analysis: Analysis,
 }
 
+/// What the aligner heard in the last recording, so that an edit or a correction need not wait for the model again.
+pub(crate) type LastHeard = Mutex<Option<(Weak<Sound>, Arc<Hearing>)>>;
+
 impl Workbench {
+    fn alignment(&self, aligner: &Aligner, poem: &Poem, language: &Language, sound: &Arc<Sound>, watcher: &dyn Watcher) -> Result<Alignment> {
+        let last = || self.last_heard.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = last().clone().filter(|(heard, _)| heard.ptr_eq(&Arc::downgrade(sound)));
+        let hearing = known.map_or_else(|| aligner.hear(sound, watcher).map(Arc::new), |(_, hearing)| Ok(hearing))?;
+        *last() = Some((Arc::downgrade(sound), hearing.clone()));
+        aligner.align(poem, language, &hearing)
+    }
     /// Needs a model only for a recording that has no timings.
     pub fn analyze(&self, study: &Study, watcher: &dyn Watcher) -> Result<Report<Analyzed>> {
         let Study { name, poem, timings, breaks, network, .. } = study;
@@ -80,23 +92,24 @@ impl Workbench {
             return Err(Error::malformed("there is no verse in it", "give one line of verse to a line").at(name));
         }
         let (mut analysis, mut models, sound) = (Analysis::overruled(poem, breaks), Vec::new(), study.sound.as_deref());
-        let alignment = match (timings, sound) {
+        let alignment = match (timings, &study.sound) {
             (Some(timings), _) => Some(timings.fit(poem, sound)),
             (None, Some(sound)) => {
                 let aligner = self.aligner(&self.settings.aligner, watcher)?;
                 models.push(aligner.source.clone());
-                Some(aligner.model.align(poem, &analysis.language, sound, watcher))
+                Some(self.alignment(&aligner.model, poem, &analysis.language, sound, watcher))
             }
             (None, None) => None,
         };
         if let Some(alignment) = alignment {
-            analysis.hear(&alignment.map_err(|error| error.at(name))?, sound);
+            let corrected = alignment.and_then(|alignment| alignment.corrected(&study.corrections, sound.map(Sound::duration)));
+            analysis.hear(&corrected.map_err(|error| error.at(name))?, sound);
         }
         if let Some(stored) = network {
             analysis.consult(&stored.network, sound).map_err(|error| error.at(name))?;
             models.push(("network".to_owned(), stored.digest.clone()));
         }
-        let settings = serde_json::json!({"language": poem.language, "timings": timings.is_some(), "breaks": breaks});
+        let settings = serde_json::json!({"language": poem.language, "timings": timings.is_some(), "breaks": breaks, "corrections": study.corrections});
         let warnings = std::mem::take(&mut analysis.notices);
         Ok(Report::new("analyze", Analyzed { file: name.clone(), analysis }).warning(warnings).by(models).under(settings))
     }

@@ -7,6 +7,7 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use task::{Error, Result};
+use verse::grammar::BreakKind;
 
 use crate::files;
 use crate::table::{Row, Table};
@@ -41,6 +42,28 @@ pub fn read_recipe(path: &Path) -> Result<Recipe> {
         None => return Err(refuse(&"it names no schema")),
     };
     serde_json::from_value(recipe).map_err(|cause| refuse(&cause))
+}
+
+/// The recipe in the shape of `poem`: its lines' lengths, its stanzas, its rhyme scheme and its breaks. What the recipe
+/// already sets stays.
+pub fn shaped_like(mut recipe: Recipe, poem: &verse::Poem) -> Recipe {
+    /// A line of marks alone, or a whole paragraph, is no length to write to.
+    const SYLLABLES: (usize, usize) = (2, 30);
+    let analysis = prosody::Analysis::new(poem);
+    let scheme = analysis.rhyme_scheme.clone().filter(|scheme| 2 * scheme.matches('-').count() <= scheme.len() && scheme.len() <= 52);
+    let rhymes = |index: usize| scheme.as_ref().is_some_and(|scheme| scheme.as_bytes()[index] != b'-');
+    if recipe.syllables.is_empty() {
+        recipe.syllables = analysis.lines.iter().map(|line| line.syllable_count(&analysis.language).clamp(SYLLABLES.0, SYLLABLES.1)).collect();
+    }
+    if recipe.breaks.is_empty() {
+        // A rhyme on an article cannot be asked for, so such a line runs on weakly.
+        let kind = |(index, line): (usize, &prosody::LineAnalysis)| line.break_kind.unwrap_or(BreakKind::None).min(if rhymes(index) { BreakKind::Weak } else { BreakKind::Strong });
+        recipe.breaks = analysis.lines.iter().enumerate().map(kind).collect();
+    }
+    if recipe.stanzas.is_empty() {
+        recipe.stanzas = poem.stanzas().map(<[_]>::len).collect();
+    }
+    Recipe { lines: recipe.lines.or(Some(poem.lines.len())), rhyme: recipe.rhyme.or(scheme), ..recipe }
 }
 
 /// Beginnings of poems to draw from.

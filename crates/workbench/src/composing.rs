@@ -71,7 +71,7 @@ fn model_of(recipe: &Recipe) -> &str {
 impl Workbench {
     pub(crate) fn desk(&self, plan: Plan, watcher: &dyn Watcher) -> Result<Desk> {
         let recipe = plan.recipe();
-        let composer = self.composer(model_of(recipe), watcher)?;
+        let composer = self.composer(model_of(recipe), recipe.method, watcher)?;
         let space = (recipe.method == Method::Verse).then(|| self.space(&self.settings.embedder, watcher)).transpose()?;
         let topics = recipe.topics.iter().map(|topic| Ok(self.find_topic(topic, recipe, watcher)?.0)).collect::<Result<_>>()?;
         Ok(Desk { plan, topics, composer, space })
@@ -83,7 +83,7 @@ impl Workbench {
             return Ok((Topic::listed(topic, recipe.method)?, None));
         }
         if recipe.method == Method::Wope {
-            let composer = self.composer(model_of(recipe), watcher)?;
+            let composer = self.composer(model_of(recipe), recipe.method, watcher)?;
             return Ok((composer.model.topic(topic)?, Some(composer.source.clone())));
         }
         let (embedder, space) = (self.embedder(&self.settings.embedder, watcher)?, self.space(&self.settings.embedder, watcher)?);
@@ -109,7 +109,7 @@ impl Workbench {
         recipe.topics.iter().map(report).collect()
     }
 
-    pub(crate) fn desk_for_line(&self, mut recipe: Recipe, following: &[String], count: usize, watcher: &dyn Watcher) -> Result<Desk> {
+    pub(crate) fn desk_for_line(&self, mut recipe: Recipe, following: Option<&[String]>, count: usize, watcher: &dyn Watcher) -> Result<Desk> {
         if recipe.method == Method::Wope {
             return Err(Error::settings("--method wope writes only whole poems", "use --method verse for suggestions"));
         }
@@ -120,11 +120,34 @@ impl Workbench {
         self.desk(Plan::for_line(recipe, following)?, watcher)
     }
 
-    /// Different lines to stand after the recipe's poem and before `following`.
-    pub fn suggest(&self, recipe: Recipe, following: &[String], count: usize, listener: &dyn Listener) -> Result<Report<Suggestions<ComposedLine>>> {
+    /// Different lines to stand after the recipe's poem and before `following`. With `None` they end the poem.
+    /// The listener hears each line as it is found, before they are ranked.
+    pub fn suggest(&self, recipe: Recipe, following: Option<&[String]>, count: usize, listener: &dyn Listener) -> Result<Report<Suggestions<ComposedLine>>> {
         let desk = self.desk_for_line(recipe, following, count, listener)?;
         let lines = desk.composer.model.suggest(&desk.plan, &desk.topics, desk.space(), count, listener)?;
         Ok(desk.suggestions("suggest", lines, count))
+    }
+
+    /// Fetches and loads the recipe's models now.
+    pub fn warm(&self, recipe: Recipe, watcher: &dyn Watcher) -> Result<()> {
+        self.desk(Plan::new(recipe)?, watcher).map(drop)
+    }
+
+    /// The lines of the recipe's poem, with their topic words and metaphors. It needs no language model.
+    pub fn marked(&self, recipe: &Recipe, watcher: &dyn Watcher) -> Result<Vec<ComposedLine>> {
+        let topics = recipe.topics.iter().map(|topic| Ok(self.find_topic(topic, recipe, watcher)?.0)).collect::<Result<Vec<_>>>()?;
+        let space = self.space(&self.settings.embedder, watcher)?;
+        Ok(recipe.poem.iter().map(|line| ComposedLine::of(line, &topics, &space.model)).collect())
+    }
+
+    /// Short metaphors that speak of the recipe's first topic in the terms of the others.
+    pub fn metaphors(&self, recipe: Recipe, count: usize, watcher: &dyn Watcher) -> Result<Report<Suggestions<String>>> {
+        if recipe.topics.len() < 2 {
+            return Err(Error::settings("a metaphor needs two topics", "add another"));
+        }
+        let desk = self.desk_for_line(Recipe { topics: recipe.topics, model: recipe.model, method: recipe.method, seed: recipe.seed, ..Recipe::default() }, Some(&[]), count, watcher)?;
+        let space = desk.space().expect("the verse method has a space");
+        Ok(desk.suggestions("metaphors", desk.composer.model.metaphors(&desk.plan, &desk.topics, space, count, watcher)?, count))
     }
 
     /// Other words for the one at `place`, counted from 0, in a `line` that follows the recipe's poem.
@@ -133,7 +156,7 @@ impl Workbench {
         let span = words.get(place).cloned().ok_or_else(|| {
             Error::settings(format!("word {} was asked for, but the line has {}", place + 1, words.len()), "count the words from 1")
         })?;
-        let desk = self.desk_for_line(Recipe { opening: Some(line[..span.start].to_owned()), ..recipe }, &[], count, watcher)?;
+        let desk = self.desk_for_line(Recipe { opening: Some(line[..span.start].to_owned()), ..recipe }, Some(&[]), count, watcher)?;
         let found = desk.composer.model.alternatives(&desk.plan, &desk.topics, &line[span.clone()], &line[span.end..], count, watcher)?;
         Ok(desk.suggestions("alternatives", found, count))
     }

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use compose::{Composer, Embedder, Vocabulary, WordSpace};
+use compose::{Composer, Embedder, Method, Schooling, Vocabulary, WordSpace};
 use neural::{Bert, Checkpoint, Config, Decoder, LanguageModel, Network, Weights};
 use prosody::Aligner;
 use serde::Serialize;
@@ -28,6 +28,7 @@ pub struct Workbench {
     embedders: Shelf<Embedder>,
     spaces: Shelf<WordSpace>,
     aligners: Shelf<Aligner>,
+    pub(crate) last_heard: crate::analyzing::LastHeard,
 }
 
 pub(crate) struct Loaded<T> {
@@ -73,24 +74,26 @@ impl Default for Workbench {
 
 impl Workbench {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, composers: Shelf::default(), embedders: Shelf::default(), spaces: Shelf::default(), aligners: Shelf::default() }
+        Self { settings, composers: Shelf::default(), embedders: Shelf::default(), spaces: Shelf::default(), aligners: Shelf::default(), last_heard: Mutex::default() }
     }
 
     pub(crate) fn aligner(&self, name: &str, watcher: &dyn Watcher) -> Result<Arc<Loaded<Aligner>>> {
-        take(&self.aligners, name, || self.load(name, "vocab.json", watcher, Aligner::new))
+        take(&self.aligners, name, || self.load(name, "vocab.json", None, watcher, Aligner::new))
     }
 
-    pub(crate) fn composer(&self, name: &str, watcher: &dyn Watcher) -> Result<Arc<Loaded<Composer>>> {
-        take(&self.composers, name, || {
-            self.load(name, "tokenizer.json", watcher, |decoder: Decoder, tokenizer| {
+    /// For the verse method, the default model takes the project's adapter.
+    pub(crate) fn composer(&self, name: &str, method: Method, watcher: &dyn Watcher) -> Result<Arc<Loaded<Composer>>> {
+        let adapter = (name == VERSE_MODEL && method == Method::Verse).then_some(compose::ADAPTER);
+        take(&self.composers, &format!("{name} {}", adapter.is_some()), || {
+            self.load(name, "tokenizer.json", adapter, watcher, |decoder: Decoder, tokenizer| {
                 let vocabulary = Vocabulary::parse(tokenizer, decoder.vocabulary_len())?;
-                Ok(Composer::new(Box::new(decoder), vocabulary))
+                Ok(Composer::new(Box::new(decoder), vocabulary, if adapter.is_some() { Schooling::Tuned } else { Schooling::Examples }))
             })
         })
     }
 
     pub(crate) fn embedder(&self, name: &str, watcher: &dyn Watcher) -> Result<Arc<Loaded<Embedder>>> {
-        take(&self.embedders, name, || self.load(name, "tokenizer.json", watcher, |bert: Bert, tokenizer| Embedder::new(bert, tokenizer)))
+        take(&self.embedders, name, || self.load(name, "tokenizer.json", None, watcher, |bert: Bert, tokenizer| Embedder::new(bert, tokenizer)))
     }
 
     /// The dictionary as an embedder sees it.
@@ -114,19 +117,19 @@ impl Workbench {
     }
 
     /// Loads a network, and has `finish` join it to its vocabulary.
-    fn load<N: Network, T>(&self, name: &str, vocabulary: &str, watcher: &dyn Watcher, finish: impl FnOnce(N, &[u8]) -> Result<T>) -> Result<Loaded<T>> {
+    fn load<N: Network, T>(&self, name: &str, vocabulary: &str, adapter: Option<&[u8]>, watcher: &dyn Watcher, finish: impl FnOnce(N, &[u8]) -> Result<T>) -> Result<Loaded<T>> {
         let in_model = |error: Error| if error.place.is_none() { error.at(name) } else { error };
         let repository = Repository::open(name, &self.settings, watcher)?;
         let json = repository.read("config.json")?;
         let config = Config::parse(&json).map_err(in_model)?;
         N::check(&config).map_err(in_model)?;
         let vocabulary = repository.read(vocabulary)?;
-        let key = files::digest([repository.identity()?.as_bytes(), &json, &neural::FORMAT_VERSION.to_le_bytes()]);
+        let key = files::digest([repository.identity()?.as_bytes(), &json, adapter.unwrap_or_default(), &neural::FORMAT_VERSION.to_le_bytes()]);
         let converted = self.converted_folder(name).join(format!("{key}.weights"));
         let open = |path: &Path| N::build(&config, &mut Weights::mapped(files::map(path)?, self.settings.kernel)?);
         let network = stored(&converted, open, |out| {
             let shards = repository.weights()?.iter().map(|path| files::map(path)).collect::<Result<Vec<_>>>()?;
-            neural::convert::<N>(&config, &Checkpoint::new(shards.iter().map(|shard| &shard[..]))?, out, watcher)
+            neural::convert::<N>(&config, &Checkpoint::new(shards.iter().map(|shard| &shard[..]).chain(adapter))?, out, watcher)
         });
         let model = finish(network.map_err(in_model)?, &vocabulary).map_err(in_model)?;
         Ok(Loaded { model, source: (repository.name, repository.revision), converted })
@@ -163,7 +166,7 @@ impl Workbench {
         match () {
             () if Bert::check(&config).is_ok() => self.space(name, watcher).map(drop),
             () if neural::Wav2Vec2::check(&config).is_ok() => self.aligner(name, watcher).map(drop),
-            () => self.composer(name, watcher).map(drop),
+            () => self.composer(name, Method::Verse, watcher).map(drop),
         }
     }
 

@@ -60,6 +60,14 @@ pub fn grammar(data: &Path, out: &Path, watcher: &dyn Watcher) -> Result<()> {
     Ok(())
 }
 
+/// The metaphor detector, from the training pairs of `compose/metaphor`.
+pub fn metaphor(workbench: &crate::Workbench, data: &Path, out: &Path, watcher: &dyn Watcher) -> Result<()> {
+    let phrases = crate::evaluate::labelled_phrases(data, ["training_adj_noun_nonmet_en.txt", "training_adj_noun_met_en.txt"])?;
+    let pairs: Vec<_> = phrases.iter().filter_map(|(words, is_metaphor)| Some((words.first()?.as_str(), words.last()?.as_str(), *is_metaphor))).collect();
+    let detector = compose::Detector::fit(&workbench.space(&workbench.settings.embedder, watcher)?.model, &pairs);
+    files::write(out, serde_json::to_string(&detector).expect("the weights are numbers") + "\n")
+}
+
 /// The spectrum's gates, from `poems/styles.jsonl` and the project's own examples.
 pub fn spectrum(data: &Path, out: &Path) -> Result<()> {
     let poems = crate::evaluate::styled_poems(data)?;

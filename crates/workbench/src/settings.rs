@@ -39,7 +39,11 @@ impl Settings {
             endpoint: variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned()),
             token: variable("HF_TOKEN"),
             offline: variable("HF_HUB_OFFLINE").is_some_and(|value| ["1", "ON", "YES", "TRUE"].contains(&value.to_uppercase().as_str())),
-            kernel: if variable("VERSEWAVE_KERNEL").as_deref() == Some("portable") { Kernel::Portable } else { Kernel::best() },
+            kernel: match variable("VERSEWAVE_KERNEL").as_deref() {
+                Some("portable") => Kernel::Portable,
+                Some("avx2") => Kernel::Avx2,
+                _ => Kernel::best(),
+            },
             aligner: variable("VERSEWAVE_ALIGNER").unwrap_or_else(|| crate::models::ALIGNER.to_owned()),
             embedder: variable("VERSEWAVE_EMBEDDER").unwrap_or_else(|| crate::models::EMBEDDER.to_owned()),
         }

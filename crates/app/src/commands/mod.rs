@@ -7,9 +7,11 @@ mod compose;
 mod reading;
 mod train;
 mod evaluate;
+mod metaphors;
 mod models;
 mod rebuild;
 mod recipe;
+mod studio;
 mod suggest;
 mod topic;
 
@@ -24,9 +26,11 @@ pub enum Command {
     Compose(compose::Compose),
     Suggest(suggest::Suggest),
     Topic(topic::Topic),
+    Metaphors(metaphors::Metaphors),
     Analyze(analyze::Analyze),
     Align(align::Align),
     Compare(compare::Compare),
+    Studio(studio::Studio),
     Train(train::Train),
     Pretrain(train::Pretrain),
     Evaluate(evaluate::Evaluate),
@@ -46,11 +50,13 @@ impl Command {
             Self::Analyze(command) => command.run(&workbench, terminal),
             Self::Align(command) => command.run(&workbench, terminal),
             Self::Compare(command) => command.run(&workbench, terminal),
+            Self::Studio(command) => command.run(workbench, terminal),
             Self::Train(command) => command.run(&workbench, terminal),
             Self::Pretrain(command) => command.run(terminal),
             Self::Evaluate(command) => command.run(&workbench, terminal),
             Self::Models(command) => command.run(&workbench, terminal),
-            Self::Rebuild(command) => command.run(terminal),
+            Self::Rebuild(command) => command.run(&workbench, terminal),
+            Self::Metaphors(command) => command.run(&workbench, terminal),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut crate::Arguments::command(), "versewave", &mut script);

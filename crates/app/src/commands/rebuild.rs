@@ -31,6 +31,8 @@ enum What {
     Grammar(Paths),
     /// The gates that place a poem on the spectrum
     Spectrum(Paths),
+    /// The metaphor detector
+    Metaphor(Paths),
 }
 
 #[derive(Args)]
@@ -41,8 +43,9 @@ struct Paths {
 }
 
 impl Rebuild {
-    pub fn run(self, terminal: &Terminal) -> Result<()> {
+    pub fn run(self, workbench: &workbench::Workbench, terminal: &Terminal) -> Result<()> {
         match self.what {
+            What::Metaphor(paths) => rebuild::metaphor(workbench, &paths.data, &paths.output, terminal),
             What::Grammar(paths) => rebuild::grammar(&paths.data, &paths.output, terminal),
             What::Spectrum(paths) => rebuild::spectrum(&paths.data, &paths.output),
             What::Lexicon { data, cmudict, words, output } => rebuild::lexicon(&cmudict, &words, &data, &output),

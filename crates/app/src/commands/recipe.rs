@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use workbench::{Error, Form, Meter, Method, Paratext, Recipe, Result, Rhyme, TopicRecipe, files};
+use workbench::{BreakKind, Error, Form, Meter, Method, Paratext, Recipe, Result, Rhyme, TopicRecipe, files};
 
 use super::one_of;
 
@@ -58,6 +58,12 @@ pub struct RecipeFlags {
     /// Lines in each stanza, as in 4,4,3,3 [default: 4 in a poem of more than 8 lines]
     #[arg(long, value_delimiter = ',', value_name = "COUNTS", help_heading = "Form")]
     stanzas: Vec<usize>,
+    /// How lines end: with their clause, between phrases, or inside one; a list gives each line's
+    #[arg(long, value_delimiter = ',', value_parser = one_of::<BreakKind>(&["none", "weak", "strong"]), help_heading = "Form")]
+    breaks: Vec<BreakKind>,
+    /// Borrow this poem's line lengths, stanzas, rhyme scheme and breaks
+    #[arg(long, value_name = "POEM", conflicts_with = "form", help_heading = "Form")]
+    like: Option<PathBuf>,
 }
 
 /// What decides a topic's words.
@@ -125,7 +131,8 @@ impl RecipeFlags {
             recipe.last_words.insert(line, word);
         }
         let list = |given: Vec<usize>, stored| if given.is_empty() { stored } else { given };
-        Ok(Recipe {
+        let recipe = Recipe {
+            breaks: if self.breaks.is_empty() { recipe.breaks } else { self.breaks },
             opening: self.opening.or(recipe.opening),
             seed: self.seed.or(recipe.seed),
             effort: self.effort.or(recipe.effort),
@@ -136,7 +143,11 @@ impl RecipeFlags {
             syllables: list(self.syllables, recipe.syllables),
             stanzas: list(self.stanzas, recipe.stanzas),
             ..recipe
-        })
+        };
+        match self.like {
+            Some(path) => Ok(workbench::shaped_like(recipe, &files::read_poem(&path, Paratext::SetAside)?)),
+            None => Ok(recipe),
+        }
     }
 }
 

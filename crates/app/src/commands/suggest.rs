@@ -5,7 +5,7 @@ use workbench::{Error, Recipe, Result, Workbench};
 
 use super::recipe::{RecipeFlags, lines_of};
 use crate::terminal::Terminal;
-use crate::terminal::poem::{Stream, painted};
+use crate::terminal::poem::painted;
 
 /// Offer next lines for a poem, new versions of one line, or other words for one word
 #[derive(Args)]
@@ -22,6 +22,9 @@ pub struct Suggest {
     /// Replace only this word of the line, counted from 1
     #[arg(long, requires = "line", value_parser = clap::value_parser!(u32).range(1..))]
     word: Option<u32>,
+    /// Offer lines that end the poem
+    #[arg(long, conflicts_with = "line")]
+    last: bool,
     /// How many to offer
     #[arg(long, short = 'n', default_value_t = 5)]
     count: usize,
@@ -44,7 +47,7 @@ impl Suggest {
             let report = workbench.alternatives(recipe, &rest[0], word as usize - 1, self.count, terminal)?;
             terminal.report(&report, |found| found.suggestions.join("\n"));
         } else {
-            let report = workbench.suggest(recipe, rest.get(1..).unwrap_or_default(), self.count, &Stream::new(terminal))?;
+            let report = workbench.suggest(recipe, (!self.last).then(|| rest.get(1..).unwrap_or_default()), self.count, terminal)?;
             terminal.report(&report, |found| found.suggestions.iter().map(|line| painted(line, &topics)).collect::<Vec<_>>().join("\n"));
         }
         Ok(())

@@ -90,6 +90,8 @@ impl Terminal {
     }
 }
 
+impl workbench::Listener for Terminal {}
+
 impl Watcher for Terminal {
     fn progress(&self, progress: Progress<'_>) {
         let mut shown = self.bar();

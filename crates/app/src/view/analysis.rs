@@ -69,8 +69,8 @@ fn notes(line: &LineAnalysis, has_reading: bool) -> Markup {
     }
 }
 
-/// `sound` comes with the address from which it is played.
-pub fn view(report: &Report<Analyzed>, sound: Option<(&Sound, &str)>) -> Markup {
+/// `sound` comes with the address from which it is played, unless a script will set that.
+pub fn view(report: &Report<Analyzed>, sound: Option<(&Sound, Option<&str>)>) -> Markup {
     let analysis = &report.result.analysis;
     let attention = |index: usize| analysis.network.as_ref().and_then(|opinion| opinion.attention.get(index));
     html! {
@@ -80,7 +80,7 @@ pub fn view(report: &Report<Analyzed>, sound: Option<(&Sound, &str)>) -> Markup 
             @if let Some(opinion) = &analysis.network { p { "The network says " b { (opinion.label) } ". Shading shows where it looked." } }
             (notices(&report.warnings))
             @if let Some(reading) = &analysis.reading { p.quiet { "The reading: " (wording::delivery(reading).join("; ")) "." } }
-            @if let Some((sound, source)) = sound { (waveform::view(analysis, sound)) audio controls preload="auto" src=(source) {} }
+            @if let Some((sound, source)) = sound { (waveform::view(analysis, sound)) audio controls preload="auto" src=[source] {} }
             table.lines {
                 thead { tr { th { "Line" } th { "Text" } th { "Evidence" } th.detail { "Phrasing" } } }
                 tbody {

@@ -40,7 +40,7 @@ pub fn analysis_page(poems: &[(&Report<Analyzed>, Option<&Sound>)]) -> String {
         @for (report, sound) in poems {
             // Browsers seek badly in compressed files, so the page plays the sound that was analysed.
             @let source = sound.map(|sound| format!("data:audio/wav;base64,{}", base64::engine::general_purpose::STANDARD.encode(sound.wav())));
-            article { h1 { (name(&report.result)) } (analysis::view(report, sound.zip(source.as_deref()))) }
+            article { h1 { (name(&report.result)) } (analysis::view(report, sound.map(|sound| (sound, source.as_deref())))) }
         }
         (colophon())
     };

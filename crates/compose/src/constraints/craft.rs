@@ -1,30 +1,27 @@
 //! What makes one well-formed line better than another.
 
-use neural::vector;
+
 use verse::sound::Lexicon;
 
 use super::{Constraint, Setting};
 use crate::draft::Draft;
-use crate::line::Word;
+
 
 pub(super) struct Craft<'a> {
     setting: Setting<'a>,
-    /// The direction from abstract words to concrete ones.
-    concrete: Vec<f32>,
-}
+    }
 
-const STOCK: &str = include_str!("../../data/stock-words.txt");
+/// Whether verse has worn a folded word out.
+pub(crate) fn is_stock(word: &str) -> bool {
+    include_str!("../../data/stock-words.txt").split_whitespace().any(|stock| stock == word)
+}
 
 /// Pronouns that need someone to refer to, by person.
 const PERSONS: [&[&str]; 3] = [&["he", "him", "his"], &["she", "her"], &["they", "them", "their"]];
 
 impl<'a> Craft<'a> {
     pub fn new(setting: Setting<'a>) -> Self {
-        Self { setting, concrete: setting.space.map(crate::WordSpace::concrete_direction).unwrap_or_default() }
-    }
-
-    fn concreteness(&self, word: &Word) -> Option<f32> {
-        Some(vector::dot(&self.setting.space?.vector(&word.folded)?, &self.concrete))
+        Self { setting }
     }
 }
 
@@ -38,8 +35,8 @@ impl Constraint for Craft<'_> {
         let frequency: f32 = words.iter().map(|word| Lexicon::english().log_frequency(&word.folded).max(-11.0)).sum();
         let sense = (likelihood - 0.55 * frequency) / (count + 1.0);
         let stumbles: f32 = draft.likelihoods.iter().map(|likelihood| (-likelihood - 6.5).max(0.0)).sum();
-        let concrete: f32 = words.iter().filter_map(|word| self.concreteness(word)).map(|value| value.clamp(-0.2, 0.2)).sum();
-        let stock = words.iter().filter(|word| STOCK.split_whitespace().any(|stock| stock == word.folded)).count();
+        let concrete: f32 = words.iter().filter_map(|word| self.setting.space?.concreteness(&word.folded)).map(|value| value.clamp(-0.2, 0.2)).sum();
+        let stock = words.iter().filter(|word| is_stock(&word.folded)).count();
 
         let earlier = || draft.past.iter().rev().take(8).flat_map(|line| &line.words).map(|word| word.folded.as_str());
         let is_stranger = |person: &&&[&str]| words.iter().any(|word| person.contains(&word.folded.as_str())) && !earlier().any(|word| person.contains(&word));

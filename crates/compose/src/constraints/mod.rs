@@ -3,8 +3,10 @@
 //! To add one, write a file with a [`Constraint`] and name it in [`all`].
 
 mod bans;
+mod breaks;
 mod craft;
 mod crests;
+mod figures;
 mod lineation;
 mod metre;
 mod presence;
@@ -16,6 +18,7 @@ mod spelling;
 use std::sync::Arc;
 
 pub(crate) use bans::is_slur;
+pub(crate) use craft::is_stock;
 use neural::Token;
 use task::Result;
 
@@ -53,6 +56,7 @@ pub(crate) struct Setting<'a> {
     pub topics: &'a [Topic],
     pub vocabulary: &'a Vocabulary,
     pub space: Option<&'a WordSpace>,
+    pub schooling: crate::Schooling,
 }
 
 impl Setting<'_> {
@@ -82,6 +86,8 @@ pub(crate) fn all<'a>(setting: Setting<'a>) -> Vec<Box<dyn Constraint + 'a>> {
             Box::new(repetition::Repetition::new(setting)),
             Box::new(presence::Presence::new(setting)),
             Box::new(craft::Craft::new(setting)),
+            Box::new(figures::Figures(setting)),
+            Box::new(breaks::Breaks::new(setting)),
         ]),
     }
     all

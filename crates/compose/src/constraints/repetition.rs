@@ -1,6 +1,6 @@
 //! Nothing twice: no stem that the last lines have, no run of words from the poem, and none from the examples.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashSet;
 
@@ -29,6 +29,20 @@ fn telling_runs(words: &[Arc<Word>]) -> impl Iterator<Item = String> {
     })
 }
 
+/// Whether these words end with four or five in a row from the poems that the model was tuned on.
+fn quotes_tuning(words: &[Arc<Word>]) -> bool {
+    fn runs<'w>(words: &'w [&'w str]) -> impl Iterator<Item = u64> + 'w {
+        let telling = |run: &&[&str]| run.len() + run.iter().filter(|word| !verse::is_function_word(word)).count() >= 7;
+        [4, 5].into_iter().flat_map(|len| words.windows(len)).filter(telling).map(|run| std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, run))
+    }
+    static RUNS: LazyLock<FxHashSet<u64>> = LazyLock::new(|| {
+        let text = prompt::TUNING_POEMS.concat().to_lowercase().replace([',', '.', ';', ':', '?'], "");
+        text.lines().flat_map(|line| runs(&line.split(' ').collect::<Vec<_>>()).collect::<Vec<_>>()).collect()
+    });
+    let last: Vec<_> = words[words.len().saturating_sub(5)..].iter().map(|word| word.folded.as_str()).collect();
+    runs(&last).any(|run| RUNS.contains(&run))
+}
+
 /// "fish" and "fishermen" have different stems, but the ear hears one.
 fn akin(a: &str, b: &str) -> bool {
     a == b || a.len().min(b.len()) >= 4 && (a.starts_with(b) || b.starts_with(a))
@@ -36,7 +50,7 @@ fn akin(a: &str, b: &str) -> bool {
 
 impl<'a> Repetition<'a> {
     pub fn new(setting: Setting<'a>) -> Self {
-        let examples: Vec<_> = prompt::examples(setting.plan).lines().map(Line::given).collect();
+        let examples: Vec<_> = prompt::examples(setting.plan, setting.schooling).lines().map(Line::given).collect();
         let borrowed = examples.iter().flat_map(|line| (1..=line.words.len()).flat_map(|end| telling_runs(&line.words[..end])));
         let stems = examples.iter().flat_map(|line| &line.words).filter_map(|word| word.stem.clone());
         Self { plan: setting.plan, borrowed: borrowed.collect(), example_stems: stems.collect() }
@@ -60,7 +74,8 @@ impl Constraint for Repetition<'_> {
         let run = &line.words[line.words.len().saturating_sub(3)..];
         let run_returns = run.len() == 3 && recent(RUN_MEMORY).map(|line| &line.words[..]).chain([before]).flat_map(|words| words.windows(3)).any(|other| same(other, run));
         let stutters = before.last().is_some_and(|previous| previous.folded == word.folded);
-        !stem_returns && !run_returns && !stutters && !telling_runs(&line.words).any(|run| self.borrowed.contains(&run))
+        let own = &line.words[line.words.len() - line.written().count()..];
+        !stem_returns && !run_returns && !stutters && !quotes_tuning(own) && !telling_runs(&line.words).any(|run| self.borrowed.contains(&run))
     }
 
     fn merit(&self, draft: &Draft) -> f32 {

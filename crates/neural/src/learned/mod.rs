@@ -7,12 +7,14 @@
 mod dense;
 mod gru;
 mod layout;
+mod logistic;
 mod pool;
 mod training;
 
 pub use dense::{Dense, Embedding};
 pub use gru::{BiGru, Trace};
 pub use layout::Layout;
+pub use logistic::Logistic;
 pub use pool::{Pool, Pooled};
 pub use training::{Adam, cross_entropy, gradient};
 

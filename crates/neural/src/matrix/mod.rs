@@ -2,7 +2,11 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod portable;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 use std::sync::OnceLock;
 
@@ -32,13 +36,14 @@ pub struct Matrix {
     packed: OnceLock<portable::Packed>,
 }
 
-/// The code that multiplies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The code that multiplies. One that the processor cannot run gives way to the best that it can.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kernel {
-    /// The project's own kernel. Where the processor lacks AVX2, `Portable` runs in its place.
-    Avx2,
     /// `rten-gemm`, which chooses among NEON, AVX-512, AVX2 and plain code.
     Portable,
+    Avx2,
+    /// With VNNI. Its results equal those of `Avx2` to the bit.
+    Avx512,
 }
 
 impl Kernel {
@@ -46,7 +51,8 @@ impl Kernel {
     pub fn best() -> Self {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2") {
-            return Self::Avx2;
+            let is_wide = is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vnni");
+            return if is_wide { Self::Avx512 } else { Self::Avx2 };
         }
         Self::Portable
     }
@@ -161,9 +167,11 @@ impl Matrix {
         jobs.with_min_len(ROWS_PER_JOB).for_each(|(row, (values, scale))| {
             *scale = round_row(&x[row * stride..][..self.inputs], input_scales, LARGEST_ACTIVATION, values);
         });
-        match self.kernel {
+        match self.kernel.min(Kernel::best()) {
             #[cfg(target_arch = "x86_64")]
-            Kernel::Avx2 if Kernel::best() == Kernel::Avx2 => avx2::multiply(self, &activations),
+            Kernel::Avx512 => x86::multiply(self, &activations, &avx512::TILES),
+            #[cfg(target_arch = "x86_64")]
+            Kernel::Avx2 => x86::multiply(self, &activations, &avx2::TILES),
             _ => portable::multiply(self, &activations),
         }
     }
@@ -190,13 +198,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn both_kernels_match_the_exact_product_at_any_shape() {
+    fn all_kernels_match_the_exact_product_at_any_shape() {
         let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
         for (rows, outputs, inputs) in [(1, 1, 1), (3, 17, 5), (7, 48, 130), (16, 300, 64), (130, 33, 4100)] {
             let mut draw = |len| (0..len).map(|_| random.random_range(-1.0..1.0)).collect::<Vec<f32>>();
             let (weights, x) = (draw(outputs * inputs), draw(rows * inputs));
             let bytes = Matrix::quantize(&weights, inputs);
-            for kernel in [Kernel::best(), Kernel::Portable] {
+            for kernel in [Kernel::Avx512, Kernel::Avx2, Kernel::Portable] {
                 let y = Matrix::from_bytes(&bytes, outputs, inputs, kernel).unwrap().apply(&x);
                 assert_eq!(y.len(), rows * outputs);
                 for (i, y) in y.iter().enumerate() {
@@ -211,7 +219,7 @@ mod tests {
     #[test]
     fn the_largest_sums_do_not_overflow() {
         let bytes = Matrix::quantize(&[1.0; 9000], 9000);
-        for kernel in [Kernel::best(), Kernel::Portable] {
+        for kernel in [Kernel::Avx512, Kernel::Avx2, Kernel::Portable] {
             let y = Matrix::from_bytes(&bytes, 1, 9000, kernel).unwrap().apply(&[1.0; 9000]);
             assert!((y[0] - 9000.0).abs() < 0.1);
         }

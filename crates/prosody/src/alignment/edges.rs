@@ -35,7 +35,7 @@ pub(crate) fn stretches(loudness: &Loudness, frames: Range<usize>, bridge: usize
 /// The level at which the sound of these frames counts as over.
 fn threshold(loudness: &Loudness, frames: Range<usize>) -> f32 {
     let peak = loudness.levels.iter().take(frames.end).skip(frames.start).copied().fold(loudness.floor, f32::max);
-    (peak - FADED).max(loudness.floor + 6.0).min(peak - 6.0)
+    (peak - super::knob("FADED", 30.0)).max(loudness.floor + 6.0).min(peak - 6.0)
 }
 
 /// `frames` without the silence at either end.
@@ -62,6 +62,7 @@ struct Core {
     line: usize,
     frames: Range<usize>,
     level: f32,
+    ends_in_stop: bool,
 }
 
 /// Where one word ends and the next begins.
@@ -71,7 +72,7 @@ fn part(loudness: &Loudness, before: Option<&Core>, after: Option<&Core>) -> (us
     let start = after.and_then(|word| reach(loudness, word.level, (from.max(to.saturating_sub(LONGEST_ONSET))..to).rev(), CLOSURE / 3)).unwrap_or(to);
     // A dip before the next word's sound ends this one, however short it is.
     let limit = if start > from && to - start < LONGEST_ONSET { start } else { to };
-    let end = before.and_then(|word| reach(loudness, word.level, from..limit.min(from + LONGEST_ENDING), CLOSURE)).map_or(from, |last| last + 1);
+    let end = before.and_then(|word| reach(loudness, word.level, from..limit.min(from + LONGEST_ENDING), if word.ends_in_stop { super::knob("C1", 14.0) } else { super::knob("C2", 7.0) } as usize)).map_or(from, |last| last + 1);
     if before.is_none() || after.is_none() || end <= start {
         return (end, start);
     }
@@ -85,7 +86,10 @@ pub(super) fn spoken(poem: &Poem, scripts: &[Script], placed: &[Option<Placed>],
         let Some(Placed { score, symbols }) = placed else { continue };
         let frames = |symbols: &[Range<usize>]| symbols[0].start * STRIDE..symbols[symbols.len() - 1].end * STRIDE;
         let (level, mut rest) = (threshold(loudness, frames(symbols)), symbols.as_slice());
-        cores.extend(script.words.iter().filter_map(|word| rest.split_off(..word.symbols().len())).map(|own| Core { line, frames: frames(own), level }));
+        cores.extend(script.words.iter().filter_map(|word| {
+            let ends_in_stop = poem.lines[line].text[word.span.clone()].trim_end_matches('s').ends_with(['p', 't', 'k', 'b', 'd', 'g', 'z']);
+            Some(Core { line, frames: frames(rest.split_off(..word.symbols().len())?), level, ends_in_stop })
+        }));
         // A clean English reading scores about 2.5 for each letter, and a wrong line about 0.
         let confidence = (1.0 + (-2.5 * (score / symbols.len() as f32 - 0.4)).exp()).recip();
         let last_onset = Some(time_of(symbols[symbols.len() - 1].start * STRIDE));

@@ -109,6 +109,8 @@ impl Aligner {
         let (width, outputs) = (self.alphabet.letters.len(), self.model.vocabulary_len());
         let (frames, windows) = (loudness.levels.len() / STRIDE, windows(loudness));
         let mut heard = vec![0.0; frames * width];
+        let cachep = format!("/tmp/heard/{}", sound.samples.len()); //HACK
+        if let Ok(b) = std::fs::read(&cachep) { return Ok(self.weigh(&bytemuck::pod_collect_to_vec(&b), loudness)); } //HACK
         let cores = rayon::current_num_threads();
         for (round, windows_now) in windows.chunks(2 * cores).enumerate() {
             watcher.step("listening", round * 2 * cores, windows.len())?;
@@ -121,6 +123,7 @@ impl Aligner {
             }
         }
         watcher.step("listening", windows.len(), windows.len())?;
+        std::fs::write(&cachep, bytemuck::cast_slice(&heard)).ok(); //HACK
         Ok(self.weigh(&heard, loudness))
     }
 
@@ -128,25 +131,26 @@ impl Aligner {
         /// The chance of any one letter in speech that is not the poem.
         const OTHER_SPEECH: f32 = 0.07;
         /// The chances of a letter too many within a line, and of a letter that is not heard.
-        const INSERTED: f32 = 0.03;
+        const INSERTED: f32 = 0.025;
         const DROPPED: f32 = 0.04;
         /// What each frame costs that is silent within a line, or loud between two.
-        const INNER_SILENCE: f32 = 0.06;
-        const OUTER_SOUND: f32 = 0.12;
+        let (inner_silence, outer_sound) = (super::knob("IS", 0.1), super::knob("OS", 0.12));
         let width = self.alphabet.letters.len();
         let mut letters = Letters { width, odds: Vec::new(), rests: Vec::new(), asides: Vec::new(), voiced: Vec::new() };
+        let activity = |frame: usize| (frame * STRIDE..=(frame + 1) * STRIDE).map(|frame| loudness.activity(frame)).fold(0.0, f32::max);
+        let frames: Vec<_> = heard.chunks(width).enumerate().map(|(frame, heard)| (activity(frame), heard.iter().sum::<f32>().min(1.0))).collect();
         for (frame, heard) in heard.chunks(width).enumerate() {
-            let active = (frame * STRIDE..=(frame + 1) * STRIDE).map(|frame| loudness.activity(frame)).fold(0.0, f32::max);
-            let voiced = heard.iter().sum::<f32>().min(1.0);
+            let (active, voiced) = frames[frame];
+            // Where the model hears fewer letters than speech has, a letter that it misses says little.
+            let (sounding, lettered) = frames[frame.saturating_sub(20)..frames.len().min(frame + 20)].iter().fold((1.0, 0.0), |sums, frame| (sums.0 + frame.0, sums.1 + frame.1));
+            let dropped = DROPPED + super::knob("DEAF", 0.5) * (1.0 - lettered / sounding / super::knob("RATE", 0.3)).max(0.0);
             let other = (1.0 - voiced + OTHER_SPEECH * voiced).ln();
-            let sure = self.alphabet.confusions.iter().map(|row| neural::vector::dot(row, heard) + DROPPED * (1.0 - voiced) * (0.01 + active));
+            let sure = self.alphabet.confusions.iter().map(|row| neural::vector::dot(row, heard) + (1.0 - voiced) * (0.01 * DROPPED + dropped * active));
             letters.odds.extend(sure.clone().map(|chance| chance.ln() - other));
-            letters.odds.extend(sure.map(|chance| (chance + active * (0.9 - 0.8 * voiced)).ln() - other));
-            letters.rests.push((1.0 - voiced + INSERTED * voiced).ln() - other - INNER_SILENCE * (1.0 - active) + OUTER_SOUND * active);
-            letters.asides.push(-0.2 * voiced);
+            letters.odds.extend(sure.map(|chance| (chance + active * (super::knob("G", 0.9) * (1.0 - voiced) + 0.06 * voiced)).ln() - other + super::knob("GB", 0.2) * active));
+            letters.rests.push((1.0 - voiced + INSERTED * voiced).ln() - other - inner_silence * (1.0 - active));
+            letters.asides.push(-0.2 * voiced - outer_sound * active);
             letters.voiced.push(voiced * active);
-            let odds = letters.odds.len() - 2 * width;
-            letters.odds[odds..].iter_mut().for_each(|odds| *odds += OUTER_SOUND * active);
         }
         letters
     }

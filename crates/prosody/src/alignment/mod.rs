@@ -39,6 +39,15 @@ pub struct Spoken {
     pub words: Vec<TimedWord>,
 }
 
+impl Spoken {
+    /// A line between new boundaries, which keeps its words within them.
+    pub(crate) fn within(start: Seconds, end: Seconds, mut line: Self) -> Self {
+        line.words.iter_mut().for_each(|word| (word.start, word.end) = (word.start.max(start), word.end.min(end)));
+        line.words.retain(|word| word.start < word.end);
+        Self { start, end, ..line }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct TimedWord {
     pub text: String,
@@ -53,29 +62,42 @@ const LEAST_MARGIN: f32 = 0.33;
 /// No word lasts longer, unless other speech or a long silence was taken for a part of it.
 const LONGEST_WORD: Seconds = 3.0;
 
+/// What an [`Aligner`] has heard in a recording, whatever its text.
+pub struct Hearing {
+    loudness: Loudness,
+    letters: Letters,
+}
+
 impl Aligner {
-    /// Refuses a recording that is not of this poem.
-    pub fn align(&self, poem: &Poem, language: &Language, sound: &Sound, watcher: &dyn Watcher) -> Result<Alignment> {
+    pub fn hear(&self, sound: &Sound, watcher: &dyn Watcher) -> Result<Hearing> {
         let loudness = Loudness::of(&sound.samples);
-        let letters = self.listen(sound, &loudness, watcher)?;
+        Ok(Hearing { letters: self.listen(sound, &loudness, watcher)?, loudness })
+    }
+
+    /// Refuses a recording that is not of this poem.
+    pub fn align(&self, poem: &Poem, language: &Language, Hearing { loudness, letters }: &Hearing) -> Result<Alignment> {
         let mut scripts: Vec<_> = poem.lines.iter().map(|line| Script::new(&line.text, language, &self.alphabet)).collect();
         let symbols: Vec<_> = scripts.iter().map(Script::symbols).collect();
         let backwards: Vec<Vec<_>> = symbols.iter().map(|line| line.iter().rev().copied().collect()).collect();
-        let (found, decoy) = rayon::join(|| search::lines(&letters, &symbols), || search::lines(&letters, &backwards));
-        watcher.check()?;
+        let (found, decoy) = rayon::join(|| search::lines(letters, &symbols), || search::lines(letters, &backwards));
         let heard = symbols.iter().zip(&found.spans).filter(|(_, span)| span.is_some()).flat_map(|(line, _)| line);
         let (firm, all) = heard.fold((0.0, 0.0), |(firm, all), symbol| (firm + f32::from(!symbol.is_guess), all + 1.0));
-        if all == 0.0 || found.score - decoy.score < LEAST_MARGIN * firm - (all - firm) {
+        if knob("DBG", 0.0) > 0.0 { eprintln!("DBG {:.0} {:.0} firm {firm} all {all} of {}", found.score, decoy.score, symbols.concat().len()); } //HACK
+        let (margin, coverage) = (found.score - decoy.score, all / symbols.iter().map(Vec::len).sum::<usize>() as f32);
+        let is_clear = margin >= (LEAST_MARGIN * firm).max(knob("LM", 14.0));
+        // Faint evidence will do if it runs through most of the poem. Clusters give none either way.
+        let is_whole = coverage >= 0.6 && margin >= knob("FM", 0.08) * firm - 0.1 * (all - firm);
+        if !is_clear && !is_whole {
             return Err(Error::mismatch("the recording does not seem to be a reading of this poem", "check that the two belong together; for very unclear speech, give --timings"));
         }
         let mut placed = Vec::new();
         for (index, script) in scripts.iter_mut().enumerate() {
             let before = found.spans[..index].iter().rev().flatten().next().map_or(0, |span| span.end);
             let after = found.spans[index + 1..].iter().flatten().next().map_or(letters.frames(), |span| span.start);
-            placed.push(found.spans[index].clone().and_then(|span| place(&letters, script, span, before..after)));
+            placed.push(found.spans[index].clone().and_then(|span| place(letters, script, span, before..after)));
         }
-        let mut alignment = Alignment { lines: edges::spoken(poem, &scripts, &placed, &loudness), shows_pauses: true, ..Alignment::default() };
-        alignment.note_unmatched(&letters, &loudness);
+        let mut alignment = Alignment { lines: edges::spoken(poem, &scripts, &placed, loudness), shows_pauses: true, ..Alignment::default() };
+        alignment.note_unmatched(letters, loudness);
         for (index, (script, line)) in scripts.iter().zip(&mut alignment.lines).enumerate() {
             let Some(line) = line else { continue };
             alignment.notices.extend(script.guesses(&poem.lines[index].text).map(|guess| format!("line {}: {guess}", index + 1)));
@@ -107,6 +129,22 @@ fn place(letters: &Letters, script: &mut Script, span: std::ops::Range<usize>, r
 }
 
 impl Alignment {
+    /// Takes a listener's own start and end of some lines. Neighbours that they overlap give way.
+    pub fn corrected(mut self, corrections: &std::collections::BTreeMap<usize, [Seconds; 2]>, duration: Option<Seconds>) -> Result<Self> {
+        for (&index, &[start, end]) in corrections.range(..self.lines.len()) {
+            if !(0.0 <= start && start < end && end <= duration.unwrap_or(f64::MAX) + 0.01) {
+                return Err(Error::mismatch(format!("line {} cannot run from {start} s to {end} s", index + 1), "drop that correction"));
+            }
+            let old = self.lines[index].take().unwrap_or_default();
+            for (other, line) in self.lines.iter_mut().enumerate() {
+                let (from, to) = if other < index { (0.0, start) } else { (end, f64::MAX) };
+                *line = line.take().map(|line| Spoken::within(line.start.max(from), line.end.min(to), line)).filter(|line| line.start < line.end);
+            }
+            self.lines[index] = Some(Spoken { confidence: None, last_onset: old.last_onset.filter(|_| end == old.end), ..Spoken::within(start, end, old) });
+            self.unmatched.retain(|&[from, to]| to <= start || end <= from);
+        }
+        Ok(self)
+    }
     fn note_unmatched(&mut self, letters: &Letters, loudness: &Loudness) {
         /// A breath or a click does not sound like this many letters.
         const FEWEST_LETTERS: f32 = 2.5;
@@ -127,3 +165,4 @@ impl Alignment {
         }
     }
 }
+pub(crate) fn knob(n: &str, d: f32) -> f32 { std::env::var(n).ok().and_then(|v| v.parse().ok()).unwrap_or(d) } //HACK

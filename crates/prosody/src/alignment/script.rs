@@ -51,7 +51,8 @@ impl Script {
             let mut symbols: Vec<_> = spelled.chars().filter_map(place).map(|letter| Symbol { letter, is_guess }).collect();
             // A doubled letter is one sound.
             symbols.dedup();
-            symbols
+            // Any sound may stand for a guess, so it must at least last as long as one.
+            symbols.into_iter().flat_map(|symbol| std::iter::repeat_n(symbol, if is_guess { super::knob("REP", 4.0) as usize } else { 1 })).collect::<Vec<_>>()
         };
         let mut spans = verse::words(line);
         spans.extend(line.match_indices('&').map(|(at, _)| at..at + 1));

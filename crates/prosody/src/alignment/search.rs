@@ -50,12 +50,14 @@ pub(super) fn lines(letters: &Letters, lines: &[Vec<Symbol>]) -> Found {
     let mut gaps = vec![NOWHERE; lines.len() + 1];
     gaps[0].score = 0.0;
     let (mut history, mut best) = (vec![(0, 0..0, 0)], 0f32);
+    let skip = super::knob("SK", 7.0);
+    let each = super::knob("ES", 1.0);
     let last_spoken = lines.iter().rposition(|line| !line.is_empty()).unwrap_or(0);
     for frame in 0..=letters.frames() {
         let mut skipping = NOWHERE;
         for index in 0..lines.len() {
             let cost = |cost: f32, token: Token| Token { score: token.score - cost * f32::from(!lines[index].is_empty()), ..token };
-            skipping = cost(EACH_SKIPPED, better(skipping, cost(SKIPPING, gaps[index])));
+            skipping = cost(each, better(skipping, cost(skip, gaps[index])));
             gaps[index + 1] = better(gaps[index + 1], skipping);
             if lines[index].is_empty() {
                 skipping.score -= SKIPPING;

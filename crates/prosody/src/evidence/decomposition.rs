@@ -21,6 +21,7 @@ pub(super) fn find(text: &Text<'_>, lines: &mut [Findings]) {
             words.iter().zip(&mut kinds).filter(|(word, _)| word.folded.chars().count() == 1).for_each(|(_, kind)| *kind = Kind::Cluster);
         }
         let strange = kinds.iter().filter(|&&kind| kind != Kind::Word).count();
+        findings.count(Count::SoundLines, f32::from(strange > 0 && strange * 2 >= words.len()));
         for (kind, count, device, what) in [
             (Kind::Nonword, Count::Nonwords, Device::SyllabicDecomposition, "syllables that can be said, but are no words"),
             (Kind::Cluster, Count::Clusters, Device::LettristicDecomposition, "letters and clusters in place of words"),

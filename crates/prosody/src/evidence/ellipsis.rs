@@ -13,6 +13,10 @@ pub(super) fn find(text: &Text<'_>, lines: &mut [Findings]) {
     }
     let connects = |word: &&Word| word.tag.is_function() && word.tag != Tag::Conjunction;
     text.syntax.words.iter().filter(connects).for_each(|word| lines[word.line].count(Count::Connectives, 1.0));
+    for run in text.syntax.words.chunk_by(|a, b| a.line == b.line && a.mark == Mark::None).filter(|run| run.len() <= 4) {
+        let content = run.iter().filter(|word| !connects(word)).count();
+        lines[run[0].line].count(Count::Unconnected, if content == run.len() { content as f32 } else { 0.0 });
+    }
     let is_sound = |findings: &Findings| 2.0 * (findings.tally[Count::Nonwords] + findings.tally[Count::Clusters]) >= findings.tally[Count::Words];
     for sentence in text.syntax.words.split_inclusive(|word| word.joint() == Joint::Sentences && word.mark != Mark::Colon) {
         if sentence.len() > LONGEST_FRAGMENT || sentence.iter().any(|word| word.tag.is_finite()) {

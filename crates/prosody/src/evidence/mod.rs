@@ -54,6 +54,10 @@ pub(crate) enum Count {
     Repeated,
     Verbless,
     Connectives,
+    /// Words in short runs that nothing connects.
+    Unconnected,
+    /// Lines that are mostly sound.
+    SoundLines,
     Nonwords,
     Clusters,
 }

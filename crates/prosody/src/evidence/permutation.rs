@@ -16,7 +16,8 @@ pub(super) fn find(text: &Text<'_>, lines: &mut [Findings]) {
     for (index, findings) in lines.iter_mut().enumerate() {
         let words = text.syntax.line(index);
         let keys: Vec<_> = words.iter().map(|word| word.key.as_str()).collect();
-        let is_refrain = !seen_lines.insert(keys.clone());
+        // A word or two that return are the poem's material. A refrain is a line.
+        let is_refrain = keys.len() > 2 && !seen_lines.insert(keys.clone());
         let mut repeated = 0.0;
         for (place, word) in text.syntax.lines[index].clone().zip(words) {
             let is_recent = seen_words.insert(word.key.as_str(), place).is_some_and(|earlier| place - earlier <= WORDS_IN_MIND);

@@ -64,11 +64,8 @@ fn check_order(kind: &str, cues: &[Cue], duration: Option<Seconds>) -> Result<()
     Ok(())
 }
 
-/// A line whose boundary was moved keeps its words within it.
-fn spoken(start: Seconds, end: Seconds, mut words: Vec<TimedWord>) -> Spoken {
-    words.iter_mut().for_each(|word| (word.start, word.end) = (word.start.max(start), word.end.min(end)));
-    words.retain(|word| word.start < word.end);
-    Spoken { start, end, words, ..Spoken::default() }
+fn spoken(start: Seconds, end: Seconds, words: Vec<TimedWord>) -> Spoken {
+    Spoken::within(start, end, Spoken { words, ..Spoken::default() })
 }
 
 fn from_words(lines: Vec<Vec<TimedWord>>) -> Vec<Option<Spoken>> {

@@ -77,7 +77,7 @@ impl Syntax {
             return Some(Break::certain(BreakKind::Weak, Some(Unit::Clause), reason));
         }
         // Typescripts also use a hyphen for a dash. After a split, a line opens with no capital and no small word.
-        let is_dash = both_words && !whole && (rest.starts_with(char::is_uppercase) || right.tag.is_function());
+        let is_dash = knows(&left.key) && !whole && (rest.starts_with(char::is_uppercase) || right.tag.is_function());
         let is_split = if is_hyphen { !is_dash } else { whole && !both_words && rest.starts_with(char::is_lowercase) };
         let cut = if both_words || !self.is_tagged() { Unit::Word } else { Unit::Morpheme };
         is_split.then(|| Break::certain(BreakKind::Strong, Some(cut), format!("splits the word '{start}{rest}' after '{start}'")))
@@ -88,7 +88,11 @@ impl Syntax {
         if !self.is_tagged() && word.mark == Mark::None {
             return None;
         }
-        let [sentences, clauses, phrases, genitive, inside] = word.joints;
+        // The network learned from verse in which a strong break is rare, and a reader of modern poems must not miss one.
+        const ALERTNESS: f32 = 2.0;
+        let mut odds = word.joints;
+        odds[Joint::Genitive as usize..].iter_mut().for_each(|odds| *odds *= ALERTNESS);
+        let [sentences, clauses, phrases, genitive, inside] = odds.map(|share| share / odds.iter().sum::<f32>());
         let (kind, cut) = match () {
             () if sentences + clauses >= 0.5 => (BreakKind::None, (clauses > sentences).then_some(Unit::Sentence)),
             () if phrases >= genitive + inside => (BreakKind::Weak, Some(Unit::Clause)),

@@ -21,7 +21,10 @@ const WIDTH: usize = 48;
 /// Words with a vector of their own. Rarer ones are known by their ends.
 const WORDS: u32 = 9_000;
 const AFFIXES: u32 = 5_000;
-const OUTPUTS: usize = Tag::ALL.len() + Joint::ALL.len();
+/// The tag; whether a sentence ends, a clause ends or neither; and if neither, how tight the joint is. Verse can
+/// teach the second alone, and with one choice among all joints it would drag the third wherever it leaned.
+const HEADS: [usize; 3] = [Tag::ALL.len(), 3, 3];
+const OUTPUTS: usize = HEADS[0] + HEADS[1] + HEADS[2];
 
 /// A word as the network reads it: itself, five affixes, the mark and the layout after it.
 pub(super) type Symbols = [u32; 8];
@@ -79,9 +82,11 @@ impl Network {
         let trace = self.encoder.forward(weights, &x, &[words.len()]);
         let (mut scores, mut loss) = (self.head.forward(weights, &trace.output), 0.0);
         for (scores, labels) in scores.chunks_mut(OUTPUTS).zip(labels) {
-            let (tags, joints) = scores.split_at_mut(Tag::ALL.len());
-            loss += cross_entropy(tags, |class| labels[0] >> class & 1 == 1, weight);
-            loss += cross_entropy(joints, |class| labels[1] >> class & 1 == 1, weight);
+            let (mut rest, tight) = (scores, labels[1] >> Joint::Phrases as usize);
+            let rights = [labels[0], labels[1] & 0b11 | u16::from(tight > 0) << 2, if tight > 0 { tight } else { ANY }];
+            for (scores, right) in HEADS.iter().filter_map(|&len| rest.split_off_mut(..len)).zip(rights) {
+                loss += cross_entropy(scores, |class| right >> class & 1 == 1, weight);
+            }
         }
         let mut dy = vec![0.0; trace.output.len()];
         self.head.backward(weights, gradient, &trace.output, &scores, &mut dy);
@@ -132,12 +137,12 @@ impl Tagger {
             let seen = &all[start..all.len().min((part + 1) * PART + MARGIN)];
             let Self { network, weights, .. } = self;
             let states = network.encoder.forward(weights, &network.embedding.forward(weights, seen), &[seen.len()]).output;
-            let scores = network.head.forward(weights, &states);
-            for (word, scores) in words.iter_mut().zip(scores.chunks(OUTPUTS).skip(part * PART - start)) {
-                let (tags, joints) = scores.split_at(Tag::ALL.len());
+            let mut scores = network.head.forward(weights, &states);
+            for (word, scores) in words.iter_mut().zip(scores.chunks_mut(OUTPUTS).skip(part * PART - start)) {
+                let (tags, joints) = scores.split_at_mut(HEADS[0]);
+                joints.chunks_mut(HEADS[1]).for_each(vector::softmax);
                 word.tag = Tag::ALL[likeliest(tags)];
-                word.joints.copy_from_slice(joints);
-                vector::softmax(&mut word.joints);
+                word.joints = [joints[0], joints[1], joints[2] * joints[3], joints[2] * joints[4], joints[2] * joints[5]];
             }
         });
     }

@@ -20,7 +20,7 @@ pub struct Trained {
     pub weights: Vec<u8>,
 }
 
-const STEPS: usize = 7_000;
+const STEPS: usize = 12_000;
 const PASSAGES_IN_A_STEP: usize = 32;
 const WORDS_IN_A_PASSAGE: usize = 60;
 /// How often a line ends at each kind of joint in ordinary verse.
@@ -93,12 +93,12 @@ fn excerpt<'a, T>(all: &'a [T], word: impl Fn(&T) -> &Word, random: &mut ChaCha8
 
 fn lineate<'a>(prose: &[&'a Word], random: &mut ChaCha8Rng) -> Vec<Example<'a>> {
     // For joints between phrases and within them: end-stopped verse, ordinary verse, short lines, rough ones.
-    let &(loose, tight) = [(0.1, 0.1), (1.0, 1.0), (1.0, 1.0), (1.0, 1.0), (3.0, 2.0), (1.5, 8.0)].choose(random).expect("the list is not empty");
+    let &(loose, tight) = [(0.1, 0.1), (1.0, 1.0), (1.0, 1.0), (1.0, 2.0), (3.0, 3.0), (1.5, 8.0), (3.5, 22.0)].choose(random).expect("the list is not empty");
     let words = excerpt(prose, |word| word, random);
     let example = |&word: &&'a Word| {
         let joint = word.joint();
         let ends = random.random_bool(LINE_ENDS[joint as usize] * [1.0, 1.0, loose, loose, tight][joint as usize]);
-        let ends_stanza = ends && random.random_bool(if joint == Joint::Sentences { 0.4 } else { 0.05 });
+        let ends_stanza = ends && random.random_bool(if joint == Joint::Sentences { 0.4 } else { 0.05 + tight / 80.0 });
         let space = if ends_stanza { Space::Stanza } else if ends { Space::Line } else { Space::Word };
         Example { word, space, labels: [bits(&[word.tag as usize]), bits(&[joint as usize])] }
     };
@@ -117,9 +117,21 @@ fn small_words<'a>(prose: &[&'a Word]) -> BTreeMap<&'a str, u16> {
     counts.into_iter().filter_map(allowed).collect()
 }
 
+/// Whether a German noun is followed by its genitive, or is a genitive before its noun. Prose seldom has the second.
+fn ends_genitive(words: &[Word], index: usize, is_capital: impl Fn(&Word) -> bool) -> bool {
+    const GENITIVES: [&str; 9] = ["des", "eines", "meines", "deines", "seines", "ihres", "unsers", "unsres", "eures"];
+    let is_noun = |at: usize| at > 0 && words[at - 1].line == words[at].line && is_capital(&words[at]) && words[at].mark == Mark::None;
+    let opens = |at: usize| words.get(at).is_some_and(|word| GENITIVES.contains(&word.key.as_str()));
+    let Some(next) = words.get(index + 1).filter(|_| is_noun(index)) else { return false };
+    let precedes = (index.saturating_sub(2).max(1)..index).any(|at| opens(at) && !is_noun(at - 1));
+    let heads_next = |at: usize| words.get(at).is_some_and(|word| word.line == next.line && word.span.start > 0 && is_capital(word));
+    opens(index + 1) && !heads_next(index + 3) || precedes && (heads_next(index + 1) || next.key.len() > 5 && heads_next(index + 2))
+}
+
 fn partly_labelled<'a>(syntax: &'a Syntax, poem: &Poem, dictionary: &BTreeMap<&str, u16>) -> Vec<Example<'a>> {
     /// Before these, a clause may begin with no mark.
     const OPENERS: &str = "und oder als wie denn doch and or nor but that which who whom whose when where while as if till until since because though for than ere lest so i you we he she they";
+    const PREPOSITIONS: &str = "in im am vom zum zur von mit aus auf durch für of with from into upon to";
     let (words, german) = (&syntax.words, syntax.language == Language::German);
     let is_capital = |word: &Word| poem.lines[word.line].text[word.span.clone()].starts_with(char::is_uppercase);
     let capitals_tell = german && words.windows(2).filter(|pair| pair[0].line == pair[1].line && is_capital(&pair[1])).count() * 10 > words.len();
@@ -134,14 +146,21 @@ fn partly_labelled<'a>(syntax: &'a Syntax, poem: &Poem, dictionary: &BTreeMap<&s
         };
         let [sentences, clauses, phrases, genitive, inside] = Joint::ALL.map(|joint| bits(&[joint as usize]));
         let may_open = words.get(index + 1).is_some_and(|next| OPENERS.split(' ').any(|opener| opener == next.key));
+        let is_content = !dictionary.contains_key(word.key.as_str()) && (!german || is_capital(word));
+        let is_preposition = |word: Option<&Word>| word.is_some_and(|word| PREPOSITIONS.split(' ').any(|preposition| preposition == word.key));
+        let inflected = words[index.saturating_sub(2)..words.len().min(index + 2)].iter().any(|word| word.key.ends_with('s') || word.key.ends_with("er"));
+        let may_be_genitive = german && inflected && (is_capital(word) || !capitals_tell) && !is_preposition(words.get(index + 1));
         let space = Space::after(words, index, poem);
         let joints = match word.mark {
             Mark::Stop => sentences,
             Mark::Colon => sentences | clauses,
+            Mark::Comma if german && !is_capital(word) && word.key.ends_with(['e', 'n', 'r', 's', 'm']) => clauses | inside,
             Mark::Comma => clauses,
+            Mark::None if capitals_tell && ends_genitive(words, index, is_capital) => genitive,
             Mark::Dash | Mark::Bracket => ANY,
             Mark::None if space == Space::Stanza => ANY,
-            Mark::None => phrases | inside | if german { genitive } else { 0 } | if may_open { clauses } else { 0 },
+            Mark::None if is_content && is_preposition(words.get(index + 1)) && space != Space::Word => phrases | if may_open { clauses } else { 0 },
+            Mark::None => phrases | inside | if may_be_genitive { genitive } else { 0 } | if may_open { clauses } else { 0 },
         };
         
         Example { word, space, labels: [tags, joints] }

@@ -128,7 +128,9 @@ impl Tree<'_> {
         let token = &self.tokens[index];
         let finite = token.tag().is_finite() || self.has(index, &["nsubj", "cop", "expl"]);
         token.is(&["parataxis"])
-            || finite && token.is(&["conj", "advcl", "acl", "csubj"])
+            || finite && token.is(&["conj", "advcl", "csubj"])
+            // A relative clause with no comma before it belongs to its noun.
+            || finite && token.is(&["acl"]) && *self.language == Language::German
             || token.is(&["conj"]) && token.class == "VERB"
     }
 

@@ -6,7 +6,23 @@ use neural::{Context, Feed, Scores, Token};
 use task::{Result, Watcher};
 
 use super::Figure;
-use crate::Workbench;
+use crate::{Report, Workbench, files};
+
+#[derive(Clone, Copy, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Output {
+    /// The embedder's vector for each line of a text.
+    Embedding,
+    /// For each 10 ms of a recording.
+    Mfcc,
+    /// The aligner's log-probabilities for each 20 ms of a recording, heard in one piece.
+    Letters,
+}
+
+#[derive(serde::Serialize)]
+pub struct Outputs {
+    pub rows: Vec<Vec<f32>>,
+}
 
 impl Workbench {
     /// Tokens a second over all drafts: a shared prompt of 128 tokens, then 64 steps over the full vocabulary.
@@ -14,7 +30,7 @@ impl Workbench {
         const PROMPT: u32 = 128;
         const STEPS: usize = 64;
         const RUNS: usize = 3;
-        let composer = self.composer(model, watcher)?;
+        let composer = self.composer(model, compose::Method::Wope, watcher)?;
         let decoder = composer.model.model();
         let mut prompt = Context::default();
         decoder.read(&mut prompt, &(0..PROMPT).collect::<Vec<_>>());
@@ -39,7 +55,7 @@ impl Workbench {
     /// The model's perplexity over `texts`, each read alone from its second token on.
     pub fn perplexity(&self, model: &str, texts: &[String], watcher: &dyn Watcher) -> Result<Figure> {
         const MOST_TOKENS: usize = 512;
-        let composer = self.composer(model, watcher)?;
+        let composer = self.composer(model, compose::Method::Wope, watcher)?;
         let decoder = composer.model.model();
         let (mut sum, mut count) = (0.0, 0);
         for (index, text) in texts.iter().enumerate() {
@@ -55,8 +71,17 @@ impl Workbench {
         Ok(Figure::new("perplexity", (-sum / count as f64).exp(), count))
     }
 
-    /// The embedder's vector for each text.
-    pub fn embed(&self, texts: &[&str], watcher: &dyn Watcher) -> Result<Vec<Vec<f32>>> {
-        Ok(self.embedder(&self.settings.embedder, watcher)?.model.embed(texts))
+    /// Raw numbers, to set beside another implementation's.
+    pub fn outputs(&self, kind: Output, path: &std::path::Path, watcher: &dyn Watcher) -> Result<Report<Outputs>> {
+        let rows = match kind {
+            Output::Embedding => self.embedder(&self.settings.embedder, watcher)?.model.embed(&files::read_text(path)?.lines().collect::<Vec<_>>()),
+            Output::Mfcc => audio::mfcc(&files::read_sound(path, watcher)?.samples).into_iter().map(Vec::from).collect(),
+            Output::Letters => {
+                let aligner = self.aligner(&self.settings.aligner, watcher)?;
+                let scores = aligner.model.transcribe(&files::read_sound(path, watcher)?.samples);
+                scores.chunks(aligner.model.model().vocabulary_len()).map(<[_]>::to_vec).collect()
+            }
+        };
+        Ok(Report::new("outputs", Outputs { rows }))
     }
 }

@@ -2,8 +2,15 @@
 
 mod engine;
 mod listening;
+mod poems;
+mod ratings;
 mod sound;
 mod text;
+
+pub(crate) use poems::labelled_phrases;
+pub use engine::{Output, Outputs};
+pub use poems::{Experiments, Judges};
+pub use ratings::{Rating, summarise, write_sheets};
 
 use serde::Serialize;
 pub use sound::scansion;
