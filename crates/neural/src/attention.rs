@@ -100,15 +100,20 @@ impl<'a> Pass<'a> {
             multiply(&mut scores, view(&q, [count, width], width), GemmInputB::Packed(keys), 0.0);
         }
         let mut out = vec![0.0; count * width];
-        let (mut loose, mut weights) = (Vec::new(), Vec::new());
-        for (index, row) in rows.enumerate() {
+        let loose = |row: usize| {
             let (feed, place) = self.rows[row];
             let cached = self.feeds[feed].context.entries[prefix.len..].iter().map(|entry| entry.as_ref());
-            loose.clear();
-            loose.extend(cached.chain(&self.entries[row - place..=row]).map(|entry| entry[slot * 2 * width..][..2 * width].split_at(width)));
+            cached.chain(&self.entries[row - place..=row]).map(move |entry| &entry[slot * 2 * width..][..2 * width])
+        };
+        let (mut pairs, mut weights) = (Vec::new(), Vec::new());
+        for (index, row) in rows.clone().enumerate() {
+            // Each token's entry lies far from the last, where the processor would not look ahead.
+            (row + usize::from(index > 0)..rows.end.min(row + 2)).flat_map(loose).flat_map(|entry| entry.chunks(16)).for_each(|line| crate::vector::prefetch(line.as_ptr()));
+            pairs.clear();
+            pairs.extend(loose(row).map(|entry| entry.split_at(width)));
             for query in index * sharing..(index + 1) * sharing {
                 let scores = &mut scores[query * prefix.len..][..prefix.len];
-                attend_loose(&q[query * width..][..width], &loose, scores, &mut weights, &mut out[query * width..][..width]);
+                attend_loose(&q[query * width..][..width], &pairs, scores, &mut weights, &mut out[query * width..][..width]);
             }
         }
         if let Some([_, values]) = prefix.heads.get(slot) {
@@ -128,8 +133,19 @@ fn attend_loose(query: &[f32], pairs: &[(&[f32], &[f32])], others: &mut [f32], w
     }
     softmax(weights);
     others.copy_from_slice(&weights[..others.len()]);
-    for ((_, value), &weight) in pairs.iter().zip(&weights[others.len()..]) {
-        add_scaled_inline(out, weight, value);
+    let weighted = || pairs.iter().map(|(_, value)| *value).zip(&weights[others.len()..]);
+    let (blocks, rest) = out.as_chunks_mut::<32>();
+    // A block's sums stay in registers.
+    for (index, block) in blocks.iter_mut().enumerate() {
+        let mut sums = *block;
+        for (value, weight) in weighted() {
+            let value = &value.as_chunks::<32>().0[index];
+            sums = std::array::from_fn(|lane| sums[lane] + weight * value[lane]);
+        }
+        *block = sums;
+    }
+    for (value, &weight) in weighted().take(if rest.is_empty() { 0 } else { usize::MAX }) {
+        add_scaled_inline(rest, weight, &value[32 * blocks.len()..]);
     }
 }
 

@@ -22,6 +22,17 @@ pub(crate) fn add_scaled_inline(sum: &mut [f32], factor: f32, part: &[f32]) {
     sum.iter_mut().zip(part).for_each(|(sum, part)| *sum += factor * part);
 }
 
+/// Asks for the memory at `place` before it is needed. Any address will do.
+#[inline(always)]
+#[allow(unsafe_code, reason = "a vector instruction")]
+pub(crate) fn prefetch(_place: *const f32) {
+    // SAFETY: every x86-64 processor has it, and it reads nothing.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_place.cast());
+    }
+}
+
 /// The dot product of two slices of one length.
 #[multiversion(targets("x86_64+avx2"))]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {

@@ -51,7 +51,7 @@ impl Kernel {
     pub fn best() -> Self {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2") {
-            let is_wide = is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vnni");
+            let is_wide = is_x86_feature_detected!("avx512vl") && is_x86_feature_detected!("avx512vnni");
             return if is_wide { Self::Avx512 } else { Self::Avx2 };
         }
         Self::Portable

@@ -55,19 +55,21 @@ unsafe fn block(matrix: &Matrix, x: &Activations, by_rows: &[Tile], rows: Range<
         for index in 0..tiles {
             let [first, end] = [index, index + 1].map(|index| rows.start + rows.len() * index / tiles);
             let values = &x.values[first * depth..end * depth];
+            let target = |row: usize| output.0.wrapping_add(row * matrix.outputs + panel * PANEL);
+            // The other core may hold these lines, and they can come over while the tile is multiplied.
+            (first..end).flat_map(|row| [target(row), target(row).wrapping_add(PANEL - 1)]).for_each(|place| crate::vector::prefetch(place));
             let mut sums = Sums::default();
             // SAFETY: the caller has checked the processor.
             unsafe { by_rows[end - first - 1](weights, values, &mut ahead, &mut sums) };
             for (row, sums) in (first..end).zip(&sums) {
-                let scaled: [f32; PANEL] = std::array::from_fn(|column| sums[column] * scales[column] * x.scales[row]);
                 // SAFETY: these columns of this row belong to this job alone.
-                unsafe {
-                    let target = output.0.add(row * matrix.outputs + panel * PANEL);
-                    if columns == PANEL {
-                        target.cast::<[f32; PANEL]>().write(scaled);
-                    } else {
-                        target.copy_from_nonoverlapping(scaled.as_ptr(), columns);
-                    }
+                let write = |column: usize, value: f32| unsafe { target(row).add(column).write(value) };
+                let scaled: [f32; PANEL] = std::array::from_fn(|column| sums[column] * scales[column] * x.scales[row]);
+                if columns == PANEL {
+                    // SAFETY: as above.
+                    unsafe { target(row).cast::<[f32; PANEL]>().write(scaled) };
+                } else {
+                    (0..columns).for_each(|column| write(column, sums[column] * scales[column] * x.scales[row]));
                 }
             }
         }

@@ -16,9 +16,9 @@ use super::{Spoken, TimedWord};
 const LONGEST_ONSET: usize = 22;
 const LONGEST_ENDING: usize = 50;
 /// The closure of a p, t or k is silent for up to this long.
-const CLOSURE: usize = 9;
+const CLOSURE: usize = 14;
 /// A sound has ended once it is this many decibels below its line. What lingers is the room.
-const FADED: f32 = 30.0;
+const FADED: f32 = 32.0;
 
 /// The runs of sound within `frames`, joined over silences of up to `bridge` frames.
 pub(crate) fn stretches(loudness: &Loudness, frames: Range<usize>, bridge: usize) -> Vec<Range<usize>> {
@@ -35,7 +35,7 @@ pub(crate) fn stretches(loudness: &Loudness, frames: Range<usize>, bridge: usize
 /// The level at which the sound of these frames counts as over.
 fn threshold(loudness: &Loudness, frames: Range<usize>) -> f32 {
     let peak = loudness.levels.iter().take(frames.end).skip(frames.start).copied().fold(loudness.floor, f32::max);
-    (peak - super::knob("FADED", 30.0)).max(loudness.floor + 6.0).min(peak - 6.0)
+    (peak - FADED).max(loudness.floor + 6.0).min(peak - 6.0)
 }
 
 /// `frames` without the silence at either end.
@@ -69,10 +69,10 @@ struct Core {
 fn part(loudness: &Loudness, before: Option<&Core>, after: Option<&Core>) -> (usize, usize) {
     let from = before.map_or(0, |word| word.frames.end);
     let to = after.map_or(loudness.levels.len(), |word| word.frames.start).max(from);
-    let start = after.and_then(|word| reach(loudness, word.level, (from.max(to.saturating_sub(LONGEST_ONSET))..to).rev(), CLOSURE / 3)).unwrap_or(to);
+    let start = after.and_then(|word| reach(loudness, word.level, (from.max(to.saturating_sub(LONGEST_ONSET))..to).rev(), CLOSURE / 4)).unwrap_or(to);
     // A dip before the next word's sound ends this one, however short it is.
     let limit = if start > from && to - start < LONGEST_ONSET { start } else { to };
-    let end = before.and_then(|word| reach(loudness, word.level, from..limit.min(from + LONGEST_ENDING), if word.ends_in_stop { super::knob("C1", 14.0) } else { super::knob("C2", 7.0) } as usize)).map_or(from, |last| last + 1);
+    let end = before.and_then(|word| reach(loudness, word.level, from..limit.min(from + LONGEST_ENDING), if word.ends_in_stop { CLOSURE } else { CLOSURE / 2 })).map_or(from, |last| last + 1);
     if before.is_none() || after.is_none() || end <= start {
         return (end, start);
     }

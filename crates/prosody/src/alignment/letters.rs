@@ -71,7 +71,7 @@ impl Letters {
 
     /// About how many letters are heard in these frames.
     pub fn count(&self, frames: Range<usize>) -> f32 {
-        self.voiced.iter().take(frames.end).skip(frames.start).sum()
+        self.voiced.get(frames.start..frames.end.min(self.frames())).unwrap_or_default().iter().sum()
     }
 }
 
@@ -134,7 +134,12 @@ impl Aligner {
         const INSERTED: f32 = 0.025;
         const DROPPED: f32 = 0.04;
         /// What each frame costs that is silent within a line, or loud between two.
-        let (inner_silence, outer_sound) = (super::knob("IS", 0.1), super::knob("OS", 0.12));
+        const INNER_SILENCE: f32 = 0.1;
+        const OUTER_SOUND: f32 = 0.12;
+        /// The share of frames with a letter in speech that the model follows, and the chance of a missed letter
+        /// where it follows nothing.
+        const LETTERED: f32 = 0.3;
+        const UNHEARD: f32 = 0.7;
         let width = self.alphabet.letters.len();
         let mut letters = Letters { width, odds: Vec::new(), rests: Vec::new(), asides: Vec::new(), voiced: Vec::new() };
         let activity = |frame: usize| (frame * STRIDE..=(frame + 1) * STRIDE).map(|frame| loudness.activity(frame)).fold(0.0, f32::max);
@@ -143,13 +148,13 @@ impl Aligner {
             let (active, voiced) = frames[frame];
             // Where the model hears fewer letters than speech has, a letter that it misses says little.
             let (sounding, lettered) = frames[frame.saturating_sub(20)..frames.len().min(frame + 20)].iter().fold((1.0, 0.0), |sums, frame| (sums.0 + frame.0, sums.1 + frame.1));
-            let dropped = DROPPED + super::knob("DEAF", 0.5) * (1.0 - lettered / sounding / super::knob("RATE", 0.3)).max(0.0);
+            let dropped = DROPPED + UNHEARD * (1.0 - lettered / sounding / LETTERED).max(0.0);
             let other = (1.0 - voiced + OTHER_SPEECH * voiced).ln();
             let sure = self.alphabet.confusions.iter().map(|row| neural::vector::dot(row, heard) + (1.0 - voiced) * (0.01 * DROPPED + dropped * active));
             letters.odds.extend(sure.clone().map(|chance| chance.ln() - other));
-            letters.odds.extend(sure.map(|chance| (chance + active * (super::knob("G", 0.9) * (1.0 - voiced) + 0.06 * voiced)).ln() - other + super::knob("GB", 0.2) * active));
-            letters.rests.push((1.0 - voiced + INSERTED * voiced).ln() - other - inner_silence * (1.0 - active));
-            letters.asides.push(-0.2 * voiced - outer_sound * active);
+            letters.odds.extend(sure.map(|chance| (chance + active * (UNHEARD * (1.0 - voiced) + OTHER_SPEECH * voiced)).ln() - other + 0.05 * active));
+            letters.rests.push((1.0 - voiced + INSERTED * voiced).ln() - other - INNER_SILENCE * (1.0 - active));
+            letters.asides.push(-0.2 * voiced - OUTER_SOUND * active);
             letters.voiced.push(voiced * active);
         }
         letters

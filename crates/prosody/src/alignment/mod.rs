@@ -57,8 +57,7 @@ pub struct TimedWord {
     pub end: Seconds,
 }
 
-/// By how much each letter of the poem must fit better than it does with every line spelled backwards.
-const LEAST_MARGIN: f32 = 0.33;
+
 /// No word lasts longer, unless other speech or a long silence was taken for a part of it.
 const LONGEST_WORD: Seconds = 3.0;
 
@@ -80,14 +79,7 @@ impl Aligner {
         let symbols: Vec<_> = scripts.iter().map(Script::symbols).collect();
         let backwards: Vec<Vec<_>> = symbols.iter().map(|line| line.iter().rev().copied().collect()).collect();
         let (found, decoy) = rayon::join(|| search::lines(letters, &symbols), || search::lines(letters, &backwards));
-        let heard = symbols.iter().zip(&found.spans).filter(|(_, span)| span.is_some()).flat_map(|(line, _)| line);
-        let (firm, all) = heard.fold((0.0, 0.0), |(firm, all), symbol| (firm + f32::from(!symbol.is_guess), all + 1.0));
-        if knob("DBG", 0.0) > 0.0 { eprintln!("DBG {:.0} {:.0} firm {firm} all {all} of {}", found.score, decoy.score, symbols.concat().len()); } //HACK
-        let (margin, coverage) = (found.score - decoy.score, all / symbols.iter().map(Vec::len).sum::<usize>() as f32);
-        let is_clear = margin >= (LEAST_MARGIN * firm).max(knob("LM", 14.0));
-        // Faint evidence will do if it runs through most of the poem. Clusters give none either way.
-        let is_whole = coverage >= 0.6 && margin >= knob("FM", 0.08) * firm - 0.1 * (all - firm);
-        if !is_clear && !is_whole {
+        if !is_reading(letters, &symbols, &found, decoy.score) {
             return Err(Error::mismatch("the recording does not seem to be a reading of this poem", "check that the two belong together; for very unclear speech, give --timings"));
         }
         let mut placed = Vec::new();
@@ -108,6 +100,21 @@ impl Aligner {
         }
         Ok(alignment)
     }
+}
+
+/// Whether the poem fits the recording better than it does with every line spelled backwards, which scored `decoy`.
+fn is_reading(letters: &Letters, lines: &[Vec<letters::Symbol>], found: &search::Found, decoy: f32) -> bool {
+    /// The margin that is clear for each letter of the lines found, and the least that is clear at all.
+    const CLEAR: (f32, f32) = (0.33, 14.0);
+    /// If this share of the poem is found, a fainter margin will do: for each letter heard, less for each guess.
+    const MOST: f32 = 0.55;
+    const FAINT: (f32, f32) = (0.25, 0.4);
+    let count = |line: &Vec<letters::Symbol>, is_guess: bool| line.iter().filter(|symbol| symbol.is_guess == is_guess).count() as f32 / if is_guess { script::GUESS_FRAMES as f32 } else { 1.0 };
+    let read = || lines.iter().zip(&found.spans).filter_map(|(line, span)| Some((line, span.clone()?)));
+    let [sure, guessed] = [false, true].map(|is_guess| read().map(|(line, _)| count(line, is_guess)).sum::<f32>());
+    let (all, heard): (f32, f32) = (lines.iter().map(|line| count(line, false) + count(line, true)).sum(), read().map(|(_, span)| letters.count(span)).sum());
+    let margin = found.score - decoy;
+    margin >= (CLEAR.0 * sure).max(CLEAR.1) || sure + guessed > MOST * all && margin >= FAINT.0 * heard - FAINT.1 * guessed
 }
 
 /// Places a line's letters, trying each way to read its numerals within the `room` that its neighbours leave.
@@ -165,4 +172,3 @@ impl Alignment {
         }
     }
 }
-pub(crate) fn knob(n: &str, d: f32) -> f32 { std::env::var(n).ok().and_then(|v| v.parse().ok()).unwrap_or(d) } //HACK

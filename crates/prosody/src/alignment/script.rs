@@ -5,6 +5,9 @@ use verse::{Language, Span};
 use super::letters::{Alphabet, Symbol};
 use super::numerals;
 
+/// The frames that a guessed letter lasts at least.
+pub(super) const GUESS_FRAMES: usize = 7;
+
 pub(super) struct Script {
     pub words: Vec<Word>,
 }
@@ -52,7 +55,7 @@ impl Script {
             // A doubled letter is one sound.
             symbols.dedup();
             // Any sound may stand for a guess, so it must at least last as long as one.
-            symbols.into_iter().flat_map(|symbol| std::iter::repeat_n(symbol, if is_guess { super::knob("REP", 4.0) as usize } else { 1 })).collect::<Vec<_>>()
+            symbols.into_iter().flat_map(|symbol| std::iter::repeat_n(symbol, if is_guess { GUESS_FRAMES } else { 1 })).collect::<Vec<_>>()
         };
         let mut spans = verse::words(line);
         spans.extend(line.match_indices('&').map(|(at, _)| at..at + 1));

@@ -12,11 +12,14 @@ pub(super) struct Found {
     pub spans: Vec<Option<Range<usize>>>,
 }
 
-/// Leaving out lines costs this once, and a little for each.
+/// Leaving out lines costs this once and a little for each, but never more than a leap.
 const SKIPPING: f32 = 7.0;
-const EACH_SKIPPED: f32 = 1.0;
-/// A line whose best state lies this far below the best of all is not followed, so time grows with length alone.
-const BEAM: f32 = 90.0;
+const EACH_SKIPPED: f32 = 3.0;
+const LEAP: f32 = 85.0;
+/// A line is begun only if it lies less than this below the best path, so time grows with length alone. The beam
+/// widens by each letter that nothing explains, which soon lets in a leap.
+const BEAM: f32 = 80.0;
+const WIDEST_BEAM: f32 = 110.0;
 
 /// The best way into a state.
 #[derive(Clone, Copy)]
@@ -50,17 +53,17 @@ pub(super) fn lines(letters: &Letters, lines: &[Vec<Symbol>]) -> Found {
     let mut gaps = vec![NOWHERE; lines.len() + 1];
     gaps[0].score = 0.0;
     let (mut history, mut best) = (vec![(0, 0..0, 0)], 0f32);
-    let skip = super::knob("SK", 7.0);
-    let each = super::knob("ES", 1.0);
+    let (mut peak, mut beam) = (0f32, WIDEST_BEAM);
     let last_spoken = lines.iter().rposition(|line| !line.is_empty()).unwrap_or(0);
     for frame in 0..=letters.frames() {
-        let mut skipping = NOWHERE;
+        let (mut skipping, mut leaping) = (NOWHERE, NOWHERE);
         for index in 0..lines.len() {
-            let cost = |cost: f32, token: Token| Token { score: token.score - cost * f32::from(!lines[index].is_empty()), ..token };
-            skipping = cost(each, better(skipping, cost(skip, gaps[index])));
-            gaps[index + 1] = better(gaps[index + 1], skipping);
+            let less = |cost: f32, token: Token| Token { score: token.score - cost, ..token };
             if lines[index].is_empty() {
-                skipping.score -= SKIPPING;
+                gaps[index + 1] = better(gaps[index + 1], gaps[index]);
+            } else {
+                (skipping, leaping) = (less(EACH_SKIPPED, better(skipping, less(SKIPPING, gaps[index]))), better(leaping, less(LEAP, gaps[index])));
+                gaps[index + 1] = better(gaps[index + 1], better(skipping, leaping));
             }
             if let Some(&finished) = states[index].last().filter(|finished| finished.score > gaps[index + 1].score) {
                 history.push((index, finished.start as usize..frame, finished.history));
@@ -70,10 +73,12 @@ pub(super) fn lines(letters: &Letters, lines: &[Vec<Symbol>]) -> Found {
         if frame == letters.frames() {
             break;
         }
-        let floor = best - BEAM;
+        beam = if best > peak + 10.0 { BEAM } else { WIDEST_BEAM.min(beam + letters.count(frame..frame + 1) / 8.0) };
+        peak = if beam == BEAM { best } else { peak.min(best) };
+        let (entry, floor) = (best - beam, best - WIDEST_BEAM);
         best = f32::NEG_INFINITY;
         for ((line, states), gap) in lines.iter().zip(&mut states).zip(&gaps).filter(|((line, _), _)| !line.is_empty()) {
-            if states.is_empty() && gap.score < floor {
+            if states.is_empty() && gap.score < entry {
                 continue;
             }
             states.resize(2 * line.len() - 1, NOWHERE);
@@ -84,7 +89,7 @@ pub(super) fn lines(letters: &Letters, lines: &[Vec<Symbol>]) -> Found {
                 states[state].score += odds(letters, frame, line, state);
                 top = top.max(states[state].score);
             }
-            if top < floor {
+            if top < floor || gap.score < entry && top < entry {
                 states.clear();
             }
             best = best.max(top);

@@ -4,6 +4,7 @@
 //! saw no punctuation.
 
 mod breaks;
+mod clues;
 mod detect;
 mod network;
 mod spelling;
