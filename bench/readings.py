@@ -129,7 +129,9 @@ def alignment(data: Path, out: Path, chance: random.Random) -> None:
 def sentences(data: Path) -> list[list[tuple[str, str]]]:
     """Plain English sentences of 7 to 14 words, as words with their classes."""
     with gzip.open(data / "syntax/en_ewt-ud-train.conllu.gz", "rt", encoding="utf-8") as file:
-        blocks = [[row.split("\t") for row in block.splitlines() if row[0] != "#"] for block in file.read().split("\n\n")]
+        blocks = [
+            [row.split("\t") for row in block.splitlines() if row[0] != "#"] for block in file.read().split("\n\n")
+        ]
     plain = [[(row[1], row[3]) for row in rows[:-1]] for rows in blocks if 8 <= len(rows) <= 15 and rows[-1][1] == "."]
     return [words for words in plain if all(word.isalpha() and kind != "_" for word, kind in words)]
 

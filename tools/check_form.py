@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Checks that composed poems keep their form, with CMUdict and none of Versewave's code.
 
-    versewave compose --form sonnet --json | check_form.py
+versewave compose --form sonnet --json | check_form.py
 """
 
 import json
@@ -47,14 +47,22 @@ def faults(poem: dict[str, Any]) -> list[str]:
             found.append(f"line {index + 1} has {place} syllables")
         letter = scheme[index % len(scheme)]
         first = index - index % len(scheme) + scheme.index(letter)
-        if letter != "-" and first < index and (words[-1] == lines[first][-1] or ending(words[-1]) != ending(lines[first][-1])):
+        if (
+            letter != "-"
+            and first < index
+            and (words[-1] == lines[first][-1] or ending(words[-1]) != ending(lines[first][-1]))
+        ):
             found.append(f"'{words[-1]}' does not rhyme with '{lines[first][-1]}'")
     return found
 
 
 def main() -> None:
     checked = [faults(json.loads(line)) for line in sys.stdin]
-    print(*(fault for found in checked for fault in found), f"{checked.count([])} of {len(checked)} keep their form", sep="\n")
+    print(
+        *(fault for found in checked for fault in found),
+        f"{checked.count([])} of {len(checked)} keep their form",
+        sep="\n",
+    )
     sys.exit(any(checked))
 
 

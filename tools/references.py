@@ -47,7 +47,10 @@ class Checks:
         print(f"{name:64} {value:.6f}  {'within' if value <= most else 'BEYOND'} {most}", flush=True)
 
     def perplexity(self, name: str, poems: list[str]) -> None:
-        model, tokenizer = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32), AutoTokenizer.from_pretrained(name)
+        model, tokenizer = (
+            AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32),
+            AutoTokenizer.from_pretrained(name),
+        )
         paths, loss, count = [self.work / f"poem{number}.txt" for number in range(len(poems))], 0.0, 0
         for path, poem in zip(paths, poems, strict=True):
             path.write_text(poem, encoding="utf-8")
@@ -73,10 +76,17 @@ class Checks:
         samples += np.random.default_rng(1).standard_normal(len(samples)) * 0.002
         soundfile.write(wav, samples, 16_000, "FLOAT")
         cepstra = torch.tensor(python_speech_features.mfcc(samples))[:-1]
-        self.expect("MFCC: largest difference", float((self.outputs("mfcc", wav)[: len(cepstra)] - cepstra).abs().max()), 0.01)
+        self.expect(
+            "MFCC: largest difference", float((self.outputs("mfcc", wav)[: len(cepstra)] - cepstra).abs().max()), 0.01
+        )
         torch.manual_seed(1)
         sizes = {"hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4, "conv_dim": [32] * 7}
-        layout = {"feat_extract_norm": "layer", "do_stable_layer_norm": True, "conv_bias": True, "initializer_range": 0.1}
+        layout = {
+            "feat_extract_norm": "layer",
+            "do_stable_layer_norm": True,
+            "conv_bias": True,
+            "initializer_range": 0.1,
+        }
         Wav2Vec2ForCTC(Wav2Vec2Config(intermediate_size=128, **sizes, **layout)).save_pretrained(self.work / "stable")
         (self.work / "stable/vocab.json").write_bytes(Path(hf_hub_download(ALIGNER, "vocab.json")).read_bytes())
         normalised = torch.tensor((samples - samples.mean()) / samples.std(), dtype=torch.float32)[None]
@@ -114,7 +124,11 @@ class Checks:
         ours = torch.tensor([line["line"] for line in report["network"]["attention"]])
         self.expect("network: largest difference in attention", float((ours - attention).abs().max()), 0.0005)
         ours = torch.tensor([share for _, share in report["network"]["probabilities"]])
-        self.expect("network: probabilities, which are given to two places", float((ours - dense("decision", whole).softmax(0)).abs().max()), 0.006)
+        self.expect(
+            "network: probabilities, which are given to two places",
+            float((ours - dense("decision", whole).softmax(0)).abs().max()),
+            0.006,
+        )
 
 
 def main() -> None:

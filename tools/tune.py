@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Learns the low-rank adapter (Hu et al. 2021) that teaches SmolLM2-360M the project's own poems.
 
-    tune.py crates/compose/data/poems crates/compose/data/adapter.safetensors
+tune.py crates/compose/data/poems crates/compose/data/adapter.safetensors
 """
 
 import argparse

@@ -20,10 +20,14 @@ import { find, onClick, part, tell } from "./dom.js";
  * @returns {Promise<T>}
  */
 export async function request(route, body, { signal, keepalive, line, progress } = {}) {
-  const sent = body instanceof Blob ? { body } : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
-  const gone = new Error("The studio's server does not answer. Start `versewave studio` again, and keep this tab open.");
+  const sent =
+    body instanceof Blob ? { body } : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+  const gone = new Error(
+    "The studio's server does not answer. Start `versewave studio` again, and keep this tab open.",
+  );
   const response = await fetch(`/api/${route}`, { method: "POST", signal, keepalive, ...sent }).catch(() => null);
-  if (response?.status === 413) throw new Error("This is more than the studio takes. Split it, or use the command line.");
+  if (response?.status === 413)
+    throw new Error("This is more than the studio takes. Split it, or use the command line.");
   if (response && !response.ok) throw new Error(`${await response.text()}. Check the settings, and try again.`);
   const reader = response?.body?.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
@@ -34,7 +38,10 @@ export async function request(route, body, { signal, keepalive, line, progress }
     rest = rows.pop() ?? "";
     for (const event of rows.map((row) => JSON.parse(row))) {
       if ("result" in event) return event.result;
-      if (event.error) throw new Error(sentences([event.error.place, event.error.message].filter(Boolean).join(": "), event.error.hint));
+      if (event.error)
+        throw new Error(
+          sentences([event.error.place, event.error.message].filter(Boolean).join(": "), event.error.hint),
+        );
       if (event.line) line?.(event.line);
       if (event.progress) progress?.(event.progress);
     }
@@ -42,7 +49,8 @@ export async function request(route, body, { signal, keepalive, line, progress }
 }
 
 /** @param {string[]} parts The server names settings by their flags. */
-const sentences = (...parts) => parts.map((text) => `${text.charAt(0).toUpperCase()}${text.slice(1).replace(/--(?=[a-z])/g, "")}.`).join(" ");
+const sentences = (...parts) =>
+  parts.map((text) => `${text.charAt(0).toUpperCase()}${text.slice(1).replace(/--(?=[a-z])/g, "")}.`).join(" ");
 
 /** @type {Map<AbortController, Partial<Progress>>} */
 const shown = new Map();
@@ -113,7 +121,9 @@ addEventListener("keydown", ({ key }) => key === "Escape" && cancelAll());
 export function base64(file) {
   const reader = new FileReader();
   reader.readAsDataURL(file);
-  return new Promise((resolve) => reader.addEventListener("loadend", () => resolve(String(reader.result).split(",").at(-1) ?? "")));
+  return new Promise((resolve) =>
+    reader.addEventListener("loadend", () => resolve(String(reader.result).split(",").at(-1) ?? "")),
+  );
 }
 
 /**

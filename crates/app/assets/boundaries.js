@@ -15,7 +15,9 @@ export function addBoundaries(area, lines, duration, corrected) {
   const waveform = area.querySelector(".waveform");
   if (!(waveform instanceof HTMLElement)) return;
   const scale = Number(waveform.dataset.scale);
-  const read = lines.flatMap(({ start, end }, index) => (start === null || end === null ? [] : [{ index, start, end }]));
+  const read = lines.flatMap(({ start, end }, index) =>
+    start === null || end === null ? [] : [{ index, start, end }],
+  );
   for (const [place, { index, start, end }] of read.entries()) {
     // A boundary may push its neighbour's, but leaves that line some of its length.
     const edges = [
@@ -23,7 +25,14 @@ export function addBoundaries(area, lines, duration, corrected) {
       { name: "end", time: end, least: start + STEP, most: read[place + 1] ? read[place + 1].end - STEP : duration },
     ];
     for (const { name, time, least, most } of edges) {
-      const handle = make("div", { className: `boundary ${name}`, role: "slider", tabIndex: 0, ariaLabel: `The ${name} of line ${index + 1}`, ariaValueMin: `${least}`, ariaValueMax: `${most}` });
+      const handle = make("div", {
+        className: `boundary ${name}`,
+        role: "slider",
+        tabIndex: 0,
+        ariaLabel: `The ${name} of line ${index + 1}`,
+        ariaValueMin: `${least}`,
+        ariaValueMax: `${most}`,
+      });
       let now = time;
       const move = (/** @type {number} */ to) => {
         now = Math.round(Math.min(most, Math.max(least, to)) * 1000) / 1000;

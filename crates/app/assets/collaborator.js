@@ -21,7 +21,11 @@ const texts = (/** @type {Line[]} */ lines) => lines.map((line) => line.text);
  * @param {Line} opening What the poet had begun.
  * @returns {Line}
  */
-const adopted = ({ text }, opening = typed("")) => ({ text, by: opening.by.slice(0, opening.text.trim().length).padEnd(text.length, "m"), locked: false });
+const adopted = ({ text }, opening = typed("")) => ({
+  text,
+  by: opening.by.slice(0, opening.text.trim().length).padEnd(text.length, "m"),
+  locked: false,
+});
 
 export class Collaborator {
   isWarm = false;
@@ -41,7 +45,9 @@ export class Collaborator {
   }
 
   warm() {
-    this.#warming ??= new Channel().ask("warm", { recipe: {} }).then((done) => Object.assign(this, { isWarm: done !== undefined }));
+    this.#warming ??= new Channel()
+      .ask("warm", { recipe: {} })
+      .then((done) => Object.assign(this, { isWarm: done !== undefined }));
   }
 
   /** @param {number} index The recipe for the line there, after those before it. */
@@ -64,11 +70,16 @@ export class Collaborator {
       const choose = button("", () => {
         this.#channel.cancel();
         part("offers").hidden = true;
-        if (route !== "metaphors" && poem() !== asked) return tell("The poem has changed since these were offered. Ask again.");
+        if (route !== "metaphors" && poem() !== asked)
+          return tell("The poem has changed since these were offered. Ask again.");
         part("next").focus({ preventScroll: true });
         take(/** @type {T} */ (offer));
       });
-      choose.append(...(typeof offer === "string" ? [offer] : painted({ text: offer.text, by: "" }, offer, this.page.content.topics)));
+      choose.append(
+        ...(typeof offer === "string"
+          ? [offer]
+          : painted({ text: offer.text, by: "" }, offer, this.page.content.topics)),
+      );
       return make("li", {}, choose);
     };
     tell("");
@@ -80,7 +91,11 @@ export class Collaborator {
     list.append(token);
     /** @type {Offers<T> | undefined} */
     const result = await this.#channel.ask(route, body, (line) => list.children.length <= 5 && list.append(item(line)));
-    if (result) list.replaceChildren(...result.suggestions.map(item), ...result.warnings.map((warning) => make("li", { className: "quiet" }, warning)));
+    if (result)
+      list.replaceChildren(
+        ...result.suggestions.map(item),
+        ...result.warnings.map((warning) => make("li", { className: "quiet" }, warning)),
+      );
     else if (token.isConnected && list.children.length === 1) part("offers").hidden = true;
     this.isWarm ||= Boolean(result);
   }
@@ -98,16 +113,27 @@ export class Collaborator {
   suggestNext() {
     const { lines } = this.page.content;
     const last = lines[lines.length - 1];
-    const isBegun = !last.locked && last.text.trim().split(/\s+/).length <= 5 && !last.by.endsWith("m") && !/[.,;:!?]\s*$/.test(last.text);
+    const isBegun =
+      !last.locked &&
+      last.text.trim().split(/\s+/).length <= 5 &&
+      !last.by.endsWith("m") &&
+      !/[.,;:!?]\s*$/.test(last.text);
     const [index, opening] = isBegun ? [lines.length - 1, last] : [lines.length, typed("")];
     const title = opening.text.trim() ? `Ways to finish line ${index + 1}` : `Line ${index + 1} could be`;
-    return this.#offer(title, "suggest", { recipe: { ...this.#before(index), opening: opening.text } }, (/** @type {ComposedLine} */ line) => this.#put(index, adopted(line, opening)));
+    return this.#offer(
+      title,
+      "suggest",
+      { recipe: { ...this.#before(index), opening: opening.text } },
+      (/** @type {ComposedLine} */ line) => this.#put(index, adopted(line, opening)),
+    );
   }
 
   /** @param {number} index */
   rewrite(index) {
     const body = { recipe: this.#before(index), following: texts(this.page.content.lines.slice(index + 1)) };
-    return this.#offer(`In place of line ${index + 1}`, "suggest", body, (/** @type {ComposedLine} */ line) => this.#put(index, adopted(line)));
+    return this.#offer(`In place of line ${index + 1}`, "suggest", body, (/** @type {ComposedLine} */ line) =>
+      this.#put(index, adopted(line)),
+    );
   }
 
   /**
@@ -118,7 +144,12 @@ export class Collaborator {
    */
   offerWords(index, place, word, take) {
     const recipe = { topics: this.page.content.topics, poem: this.#before(index).poem };
-    return this.#offer(`In place of “${word}”`, "alternatives", { recipe, word: [this.page.content.lines[index].text, place] }, take);
+    return this.#offer(
+      `In place of “${word}”`,
+      "alternatives",
+      { recipe, word: [this.page.content.lines[index].text, place] },
+      take,
+    );
   }
 
   /** @param {(phrase: string) => void} take */
@@ -157,12 +188,17 @@ export class Collaborator {
   async #writeAround() {
     const { lines } = this.page.content;
     const wanted = Math.max(lines.length, Number(this.page.content.form.length) || 4);
-    if (lines.length >= wanted && lines.every((line) => line.locked)) return tell("Every line is locked. Unlock one, or ask for more lines under Form.");
+    if (lines.length >= wanted && lines.every((line) => line.locked))
+      return tell("Every line is locked. Unlock one, or ask for more lines under Form.");
     for (let index = 0; index < wanted; index++) {
       if (lines[index]?.locked || (lines[index]?.text === "" && index + 1 < lines.length)) continue;
       const [before, following] = [lines[index], lines[index + 1]?.locked ? texts(lines.slice(index + 1)) : []];
       /** @type {Offers<ComposedLine> | undefined} */
-      const result = await this.#channel.ask("suggest", { recipe: this.#before(index), following, closes: index + 1 === wanted });
+      const result = await this.#channel.ask("suggest", {
+        recipe: this.#before(index),
+        following,
+        closes: index + 1 === wanted,
+      });
       if (!result || this.page.content.lines !== lines || lines[index] !== before) return;
       this.#put(index, adopted(result.suggestions[0]));
     }

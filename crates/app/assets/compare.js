@@ -25,7 +25,12 @@ export const page = new Page("compare", blank, ({ sides }) => sides[0].text.trim
 
 const channel = new Channel();
 const nameOf = (/** @type {number} */ index) => ["Source", "Translation"][index] ?? `Translation ${index}`;
-const shape = (/** @type {string} */ text) => text.split("\n").map((line) => Boolean(line.trim())).join().replace(/(,false)+$/, "");
+const shape = (/** @type {string} */ text) =>
+  text
+    .split("\n")
+    .map((line) => Boolean(line.trim()))
+    .join()
+    .replace(/(,false)+$/, "");
 let timer = 0;
 let file = "";
 
@@ -39,7 +44,14 @@ function draw() {
  * @param {number} index
  */
 function column(own, index) {
-  const field = make("textarea", { value: own.text, rows: 9, spellcheck: false, placeholder: index ? "Paste a translation, or drop a file." : "Paste the source, or drop a file. A two-column Word table fills both sides." });
+  const field = make("textarea", {
+    value: own.text,
+    rows: 9,
+    spellcheck: false,
+    placeholder: index
+      ? "Paste a translation, or drop a file."
+      : "Paste the source, or drop a file. A two-column Word table fills both sides.",
+  });
   field.addEventListener("input", () => {
     page.change(({ sides }) => {
       // A pairing counts lines, so it holds only while they stay as many.
@@ -51,7 +63,12 @@ function column(own, index) {
   });
   const take = async (/** @type {File} */ chosen) => {
     const poems = (await openPoems(chosen)).slice(0, 6);
-    tell(poems.flatMap((poem) => poem.notices).join("; ").replace(/ \(--.*?\)/g, ""));
+    tell(
+      poems
+        .flatMap((poem) => poem.notices)
+        .join("; ")
+        .replace(/ \(--.*?\)/g, ""),
+    );
     page.change(({ sides }) => {
       for (const other of sides) other.pairs = null;
       sides.splice(index, poems.length, ...poems.map((poem) => side(poem.text, true)));
@@ -59,8 +76,21 @@ function column(own, index) {
     draw();
   };
   const input = make("input", { type: "file" });
-  const remove = button("Remove", () => change(({ sides }) => sides.splice(index, 1)), { className: "plain", hidden: index < 2 });
-  const element = make("div", {}, make("label", { className: "text" }, nameOf(index), field), make("div", { className: "bar" }, make("label", { className: "file" }, `Open the ${nameOf(index).toLowerCase()}`, input), remove));
+  const remove = button("Remove", () => change(({ sides }) => sides.splice(index, 1)), {
+    className: "plain",
+    hidden: index < 2,
+  });
+  const element = make(
+    "div",
+    {},
+    make("label", { className: "text" }, nameOf(index), field),
+    make(
+      "div",
+      { className: "bar" },
+      make("label", { className: "file" }, `Open the ${nameOf(index).toLowerCase()}`, input),
+      remove,
+    ),
+  );
   onFile(input, take);
   onDrop(element, take);
   return element;
@@ -73,14 +103,20 @@ function change(edit) {
 }
 
 async function show() {
-  const texts = page.content.sides.map((own, index) => ({ own, text: { name: nameOf(index).toLowerCase(), text: own.text, keep_all: own.keepAll } }));
+  const texts = page.content.sides.map((own, index) => ({
+    own,
+    text: { name: nameOf(index).toLowerCase(), text: own.text, keep_all: own.keepAll },
+  }));
   const translations = texts.slice(1).filter(({ own }) => own.text.trim());
   const isReady = texts[0].own.text.trim() && translations.length;
   for (const id of ["edit-pairs", "export-comparison"]) part(id).hidden = !isReady;
   channel.cancel();
   if (!isReady) return part("comparisons").replaceChildren();
   /** @type {Compared | undefined} */
-  const result = await channel.ask("compare", { source: texts[0].text, translations: translations.map(({ own, text }) => [text, own.pairs]) });
+  const result = await channel.ask("compare", {
+    source: texts[0].text,
+    translations: translations.map(({ own, text }) => [text, own.pairs]),
+  });
   if (!result) return;
   file = result.file;
   const focused = document.activeElement?.ariaLabel;
@@ -88,11 +124,13 @@ async function show() {
     ...result.html.map((innerHTML, index) => {
       const report = make("div", { innerHTML });
       if (translations.length > 1) report.prepend(make("p", { className: "quiet" }, translations[index].text.name));
-      if (part("edit-pairs").ariaPressed === "true") addPairing(report, result.reports[index].pairs, translations[index].own);
+      if (part("edit-pairs").ariaPressed === "true")
+        addPairing(report, result.reports[index].pairs, translations[index].own);
       return report;
     }),
   );
-  for (const control of part("comparisons").querySelectorAll("button")) if (control.ariaLabel === focused) control.focus();
+  for (const control of part("comparisons").querySelectorAll("button"))
+    if (control.ariaLabel === focused) control.focus();
 }
 
 /**
@@ -105,16 +143,46 @@ function addPairing(report, pairs, own) {
   for (const [index, cell] of report.querySelectorAll("td.notes").entries()) {
     const [{ source, translation }, next] = [pairs[index], pairs[index + 1]];
     const action = (/** @type {string} */ label, /** @type {number} */ count, /** @type {Pair[]} */ ...fresh) => {
-      const filled = fresh.filter((pair) => pair.source.end > pair.source.start || pair.translation.end > pair.translation.start);
-      const apply = () => change(() => Object.assign(own, { pairs: [...pairs.slice(0, index), ...filled, ...pairs.slice(index + count)] }));
-      return button(label, apply, { className: "plain", hidden: filled.length === count, ariaLabel: `${label}, row ${index + 1}` });
+      const filled = fresh.filter(
+        (pair) => pair.source.end > pair.source.start || pair.translation.end > pair.translation.start,
+      );
+      const apply = () =>
+        change(() =>
+          Object.assign(own, { pairs: [...pairs.slice(0, index), ...filled, ...pairs.slice(index + count)] }),
+        );
+      return button(label, apply, {
+        className: "plain",
+        hidden: filled.length === count,
+        ariaLabel: `${label}, row ${index + 1}`,
+      });
     };
     const cut = (/** @type {string} */ label, /** @type {number} */ left, /** @type {number} */ right) => {
       const [a, b] = [Math.min(source.end, source.start + left), Math.min(translation.end, translation.start + right)];
-      return action(label, 1, { source: { ...source, end: a }, translation: { ...translation, end: b } }, { source: { ...source, start: a }, translation: { ...translation, start: b } });
+      return action(
+        label,
+        1,
+        { source: { ...source, end: a }, translation: { ...translation, end: b } },
+        { source: { ...source, start: a }, translation: { ...translation, start: b } },
+      );
     };
-    const join = next ? [action("Join with next", 2, { source: { ...source, end: next.source.end }, translation: { ...translation, end: next.translation.end } })] : [];
-    cell.append(make("div", { className: "pairing" }, ...join, cut("Split after first lines", 1, 1), cut("Detach left line", 1, 0), cut("Detach right line", 0, 1)));
+    const join = next
+      ? [
+          action("Join with next", 2, {
+            source: { ...source, end: next.source.end },
+            translation: { ...translation, end: next.translation.end },
+          }),
+        ]
+      : [];
+    cell.append(
+      make(
+        "div",
+        { className: "pairing" },
+        ...join,
+        cut("Split after first lines", 1, 1),
+        cut("Detach left line", 1, 0),
+        cut("Detach right line", 0, 1),
+      ),
+    );
   }
 }
 

@@ -19,6 +19,7 @@ export const part = (id) => find(id, HTMLElement);
  * @param {K} tag
  * @param {Partial<HTMLElementTagNameMap[K]>} properties
  * @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[K]}
  */
 export function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -31,7 +32,8 @@ export function make(tag, properties, ...children) {
  * @param {() => unknown} onclick
  * @param {Partial<HTMLButtonElement>} properties
  */
-export const button = (label, onclick, properties = {}) => make("button", { type: "button", onclick, ...properties }, label);
+export const button = (label, onclick, properties = {}) =>
+  make("button", { type: "button", onclick, ...properties }, label);
 
 /**
  * @param {string} id

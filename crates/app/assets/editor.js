@@ -28,7 +28,11 @@ export function edited(line, text, author) {
   let [head, tail] = [0, 0];
   while (head < most && text[head] === line.text[head]) head++;
   while (head + tail < most && text.at(-1 - tail) === line.text.at(-1 - tail)) tail++;
-  const by = (line.by.slice(0, head) + author.repeat(text.length - head - tail) + line.by.slice(line.by.length - tail)).split("");
+  const by = (
+    line.by.slice(0, head) +
+    author.repeat(text.length - head - tail) +
+    line.by.slice(line.by.length - tail)
+  ).split("");
   for (const { index, 0: word } of text.matchAll(WORD)) {
     if (index < text.length - tail && index + word.length > head) by.fill(author, index, index + word.length);
   }
@@ -48,7 +52,11 @@ export function painted({ text, by }, marks, topics) {
     const byte = new TextEncoder().encode(text.slice(0, at)).length;
     const topic = topics.findIndex(({ name }) => name === marks?.words.find((word) => covers(word.span, byte))?.topic);
     const isModels = place % 2 === 1 && by[at] === "m";
-    const classes = [isModels && "by-model", topic >= 0 && `steered topic-${topic % TOPIC_STYLES}`, marks?.metaphors.some((span) => covers(span, byte)) && "figure"];
+    const classes = [
+      isModels && "by-model",
+      topic >= 0 && `steered topic-${topic % TOPIC_STYLES}`,
+      marks?.metaphors.some((span) => covers(span, byte)) && "figure",
+    ];
     at += piece.length;
     return make("span", { className: classes.filter(Boolean).join(" ") }, piece);
   });
@@ -92,7 +100,12 @@ export class Editor {
     const words = lines.flatMap(({ text, by }) => [...text.matchAll(WORD)].map(({ index }) => by[index]));
     const key = (/** @type {string} */ className, /** @type {string} */ label) => make("span", { className }, label);
     const own = `${words.filter((author) => author === "p").length} of ${words.length} words are yours`;
-    const keys = [key("", own), key("by-model", "the model's"), key("figure", "metaphor"), ...topics.map(({ name }, index) => key(`steered topic-${index % TOPIC_STYLES}`, name))];
+    const keys = [
+      key("", own),
+      key("by-model", "the model's"),
+      key("figure", "metaphor"),
+      ...topics.map(({ name }, index) => key(`steered topic-${index % TOPIC_STYLES}`, name)),
+    ];
     part("legend").replaceChildren(...(words.length ? keys.flatMap((element) => [element, " "]) : []));
   }
 
@@ -113,14 +126,22 @@ export class Editor {
    */
   #row(line, index) {
     const placeholder = this.page.content.lines.length === 1 ? "Begin a line, or ask for one" : "";
-    const field = make("textarea", { value: line.text, rows: 1, readOnly: line.locked, spellcheck: false, placeholder, ariaLabel: `Line ${index + 1}` });
+    const field = make("textarea", {
+      value: line.text,
+      rows: 1,
+      readOnly: line.locked,
+      spellcheck: false,
+      placeholder,
+      ariaLabel: `Line ${index + 1}`,
+    });
     const remember = () => Object.assign(this.#caret, { index, at: field.selectionStart });
     field.addEventListener("input", () => this.#take(index, field.value, field.selectionStart, "p"));
     field.addEventListener("keydown", (event) => this.#key(event, field, index));
     field.addEventListener("keyup", remember);
     field.addEventListener("click", () => {
       remember();
-      if (this.collaborator.isWarm && !line.locked && this.#wordAtCaret() && field.selectionStart < field.value.length) this.offerWords();
+      if (this.collaborator.isWarm && !line.locked && this.#wordAtCaret() && field.selectionStart < field.value.length)
+        this.offerWords();
     });
     const lock = button(line.locked ? "Locked" : "Lock", () => {
       this.page.change(({ lines }) => Object.assign(lines[index], { locked: !line.locked }));
@@ -128,8 +149,18 @@ export class Editor {
       this.draw();
     });
     Object.assign(lock, { className: "plain", ariaPressed: String(line.locked), ariaLabel: `Lock line ${index + 1}` });
-    const rewrite = button("Rewrite", () => this.collaborator.rewrite(index), { className: "plain", hidden: line.locked, ariaLabel: `Rewrite line ${index + 1}` });
-    return make("li", {}, make("div", { className: "field" }, make("div", { className: "ink", ariaHidden: "true" }), field), rewrite, lock);
+    const rewrite = button("Rewrite", () => this.collaborator.rewrite(index), {
+      className: "plain",
+      hidden: line.locked,
+      ariaLabel: `Rewrite line ${index + 1}`,
+    });
+    return make(
+      "li",
+      {},
+      make("div", { className: "field" }, make("div", { className: "ink", ariaHidden: "true" }), field),
+      rewrite,
+      lock,
+    );
   }
 
   /**
@@ -170,8 +201,16 @@ export class Editor {
       this.page.change(() => lines.splice(index + 1, 0, typed("")));
       this.#caret = { index: index + 1, at: 0 };
       this.draw();
-    } else if (event.key === "Backspace" && field.selectionEnd === 0 && above && !line.locked && !(above.locked && line.text)) {
-      this.page.change(() => lines.splice(index - 1, 2, { ...above, text: above.text + line.text, by: above.by + line.by }));
+    } else if (
+      event.key === "Backspace" &&
+      field.selectionEnd === 0 &&
+      above &&
+      !line.locked &&
+      !(above.locked && line.text)
+    ) {
+      this.page.change(() =>
+        lines.splice(index - 1, 2, { ...above, text: above.text + line.text, by: above.by + line.by }),
+      );
       this.#caret = { index: index - 1, at: above.text.length };
       this.draw();
       this.changed();
@@ -181,16 +220,24 @@ export class Editor {
 
   #wordAtCaret() {
     const { index, at } = this.#caret;
-    return [...(this.page.content.lines[index]?.text.matchAll(WORD) ?? [])].find((word) => word.index <= at && at <= word.index + word[0].length);
+    return [...(this.page.content.lines[index]?.text.matchAll(WORD) ?? [])].find(
+      (word) => word.index <= at && at <= word.index + word[0].length,
+    );
   }
 
   offerWords() {
     const [word, { index }] = [this.#wordAtCaret(), this.#caret];
-    if (!word || this.page.content.lines[index].locked) return tell("Put the cursor in a word of an unlocked line first.");
+    if (!word || this.page.content.lines[index].locked)
+      return tell("Put the cursor in a word of an unlocked line first.");
     const { text } = this.page.content.lines[index];
     const place = [...text.slice(0, word.index).matchAll(WORD)].length;
     this.collaborator.offerWords(index, place, word[0], (other) => {
-      this.#take(index, text.slice(0, word.index) + other + text.slice(word.index + word[0].length), word.index + other.length, "m");
+      this.#take(
+        index,
+        text.slice(0, word.index) + other + text.slice(word.index + word[0].length),
+        word.index + other.length,
+        "m",
+      );
       this.#focus(index, this.#caret.at);
     });
   }

@@ -13,7 +13,8 @@ const dialog = find("notebook", HTMLDialogElement);
 async function route() {
   const page = current();
   const id = location.hash.split("/")[1];
-  if (!page.isOpen || (Number(id) && Number(id) !== page.id)) await page.open(id === undefined ? undefined : Number(id) || null);
+  if (!page.isOpen || (Number(id) && Number(id) !== page.id))
+    await page.open(id === undefined ? undefined : Number(id) || null);
   for (const view of views) {
     part(view.kind).hidden = view !== page;
     const link = document.querySelector(`nav [href="#${view.kind}"]`);
@@ -32,7 +33,8 @@ onClick("keep", () => current().save(true).then(list));
 onClick("close-notebook", () => dialog.close());
 onClick("dismiss", () => tell(""));
 addEventListener("keydown", (event) => {
-  if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z" || event.target instanceof HTMLInputElement) return;
+  if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z" || event.target instanceof HTMLInputElement)
+    return;
   event.preventDefault();
   current().travel(event.shiftKey ? 1 : 0);
 });

@@ -71,7 +71,8 @@ export class Page {
     if (part(this.kind).hidden) return;
     history.replaceState(null, "", `#${this.kind}/${this.id ?? "new"}`);
     part("saved").textContent = this.#unsaved ? "Not saved yet" : this.id ? "Saved" : "";
-    for (const [index, id] of ["undo", "redo"].entries()) part(id).toggleAttribute("disabled", !this.#history[index].length);
+    for (const [index, id] of ["undo", "redo"].entries())
+      part(id).toggleAttribute("disabled", !this.#history[index].length);
   }
 
   /**
@@ -112,9 +113,16 @@ export class Page {
       if (!this.#unsaved && !keep) return;
       const content = version ?? structuredClone(this.content);
       try {
-        const page = { id: this.id, kind: this.kind, title: this.title(content).trim().slice(0, 80) || "Untitled", content, revision: this.#revision };
+        const page = {
+          id: this.id,
+          kind: this.kind,
+          title: this.title(content).trim().slice(0, 80) || "Untitled",
+          content,
+          revision: this.#revision,
+        };
         const [stored] = await this.#ask({ save: { page, keep } });
-        if (this.id && stored.id !== this.id) tell("Another tab has changed this page, so yours goes on as a copy. Both are in the notebook.");
+        if (this.id && stored.id !== this.id)
+          tell("Another tab has changed this page, so yours goes on as a copy. Both are in the notebook.");
         this.id = stored.id;
         this.#revision = stored.revision;
         this.#unsaved = JSON.stringify(content) !== JSON.stringify(this.content);
@@ -131,15 +139,28 @@ export class Page {
   async list(close) {
     await this.save();
     const row = (/** @type {Stored<T>} */ stored, /** @type {() => unknown} */ choose) =>
-      make("li", { onclick: close }, button(stored.title, choose), make("time", {}, new Date(stored.saved).toLocaleString([], { dateStyle: "short", timeStyle: "short" })));
+      make(
+        "li",
+        { onclick: close },
+        button(stored.title, choose),
+        make("time", {}, new Date(stored.saved).toLocaleString([], { dateStyle: "short", timeStyle: "short" })),
+      );
     const pages = (await this.#ask({ list: this.kind })).map((stored) => {
       const item = row(stored, () => this.open(stored.id));
-      item.append(button("Remove", () => this.#remove(stored), { className: "plain", ariaLabel: `Remove ${stored.title}` }));
+      item.append(
+        button("Remove", () => this.#remove(stored), { className: "plain", ariaLabel: `Remove ${stored.title}` }),
+      );
       return item;
     });
-    const versions = (this.id ? await this.#ask({ versions: this.id }) : []).map((stored) => row(stored, () => this.#restore(stored)));
-    part("pages").replaceChildren(...(pages.length ? pages : [make("li", { className: "quiet" }, "Pages are saved here as you work.")]));
-    part("versions").replaceChildren(...(versions.length ? versions : [make("li", { className: "quiet" }, "None has been kept yet.")]));
+    const versions = (this.id ? await this.#ask({ versions: this.id }) : []).map((stored) =>
+      row(stored, () => this.#restore(stored)),
+    );
+    part("pages").replaceChildren(
+      ...(pages.length ? pages : [make("li", { className: "quiet" }, "Pages are saved here as you work.")]),
+    );
+    part("versions").replaceChildren(
+      ...(versions.length ? versions : [make("li", { className: "quiet" }, "None has been kept yet.")]),
+    );
   }
 
   /** @param {Stored<T>} version */

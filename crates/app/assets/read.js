@@ -20,13 +20,28 @@ import { Page } from "./page.js";
  * @property {Record<string, [number, number]>} times
  */
 
-const EXAMPLE = "Low Water\n\nWe waited on the steps for the\ntide to give back the boat,\nand the light, which had come so far,\nlay down in the wet\nsand and was quiet.";
+const EXAMPLE =
+  "Low Water\n\nWe waited on the steps for the\ntide to give back the boat,\nand the light, which had come so far,\nlay down in the wet\nsand and was quiet.";
 
 /** @type {Reading} */
-const blank = { format: 1, text: "", language: "", keepAll: false, notices: [], recording: null, timings: null, breaks: {}, times: {} };
+const blank = {
+  format: 1,
+  text: "",
+  language: "",
+  keepAll: false,
+  notices: [],
+  recording: null,
+  timings: null,
+  breaks: {},
+  times: {},
+};
 export const page = new Page("read", blank, ({ text }) => text.trim().split("\n")[0], draw);
 
-const [field, language, keepAll] = [find("read-text", HTMLTextAreaElement), find("read-language", HTMLSelectElement), find("keep-all", HTMLInputElement)];
+const [field, language, keepAll] = [
+  find("read-text", HTMLTextAreaElement),
+  find("read-language", HTMLSelectElement),
+  find("keep-all", HTMLInputElement),
+];
 const channel = new Channel();
 let timer = 0;
 let sound = { id: "", address: "" };
@@ -45,14 +60,27 @@ function keys(/** @type {Line[]} */ lines) {
  */
 async function analyze(exported = null) {
   const { text, recording, timings, breaks, times } = page.content;
-  const poem = { name: page.title(page.content), text, language: page.content.language || null, keep_all: page.content.keepAll };
+  const poem = {
+    name: page.title(page.content),
+    text,
+    language: page.content.language || null,
+    keep_all: page.content.keepAll,
+  };
   /** @type {Analyzed | undefined} */
   const plain = await channel.ask("analyze", poem);
   if (!plain) return undefined;
   if (!exported && !part("analysis").hasChildNodes()) part("analysis").innerHTML = plain.html;
-  const byLine = (/** @type {Record<string, unknown>} */ kept) => Object.fromEntries(keys(plain.report.lines).flatMap((key, index) => (key in kept ? [[index, kept[key]]] : [])));
+  const byLine = (/** @type {Record<string, unknown>} */ kept) =>
+    Object.fromEntries(keys(plain.report.lines).flatMap((key, index) => (key in kept ? [[index, kept[key]]] : [])));
   /** @type {Analyzed | undefined} */
-  const whole = await channel.ask("analyze", { ...poem, recording, timings, breaks: byLine(breaks), corrections: byLine(times), export: exported });
+  const whole = await channel.ask("analyze", {
+    ...poem,
+    recording,
+    timings,
+    breaks: byLine(breaks),
+    corrections: byLine(times),
+    export: exported,
+  });
   return whole ?? (exported || page.content.text !== text || part("notice").hidden ? undefined : plain);
 }
 
@@ -67,7 +95,13 @@ function draw() {
 async function show() {
   const { text, notices, recording, timings, breaks, times } = page.content;
   part("read-notices").replaceChildren(...notices.map((notice) => make("li", {}, notice)));
-  const shown = { "read-notices": notices.length, "read-exports": text.trim(), "forget-reading": recording || timings, "export-grid": recording || timings, "forget-corrections": Object.keys({ ...breaks, ...times }).length };
+  const shown = {
+    "read-notices": notices.length,
+    "read-exports": text.trim(),
+    "forget-reading": recording || timings,
+    "export-grid": recording || timings,
+    "forget-corrections": Object.keys({ ...breaks, ...times }).length,
+  };
   for (const [id, isShown] of Object.entries(shown)) part(id).hidden = !isShown;
   channel.cancel();
   if (!text.trim()) return part("analysis").replaceChildren();
@@ -83,19 +117,37 @@ async function show() {
   area.querySelector("audio")?.setAttribute("src", sound.address);
   const [{ lines, reading }, names] = [result.report, keys(result.report.lines)];
   addOverruling(names);
-  addBoundaries(area, lines, reading?.duration ?? 0, (index, span) => change((content) => Object.assign(content.times, { [names[index]]: span })));
+  addBoundaries(area, lines, reading?.duration ?? 0, (index, span) =>
+    change((content) => Object.assign(content.times, { [names[index]]: span })),
+  );
   area.querySelector(".waveform")?.scrollTo(scrolled, 0);
-  for (const control of area.querySelectorAll("[aria-label]")) if (control instanceof HTMLElement && control.ariaLabel === focused) control.focus();
+  for (const control of area.querySelectorAll("[aria-label]"))
+    if (control instanceof HTMLElement && control.ariaLabel === focused) control.focus();
 }
 
 /** @param {string[]} names */
 function addOverruling(names) {
-  part("analysis").querySelector("thead tr")?.append(make("th", {}, "Your judgement"));
+  part("analysis")
+    .querySelector("thead tr")
+    ?.append(make("th", {}, "Your judgement"));
   for (const [index, row] of [...part("analysis").querySelectorAll("tbody tr")].slice(0, -1).entries()) {
     const own = page.content.breaks[names[index]];
-    const options = [["", own ? "as analysed" : "agree"], ["none", "no break"], ["weak", "weak break"], ["strong", "strong break"]];
-    const choice = make("select", { ariaLabel: `Break after line ${index + 1}`, className: own ? "overruled" : "" }, ...options.map(([value, label]) => new Option(label, value, false, value === own)));
-    choice.addEventListener("change", () => change(({ breaks }) => (choice.value ? Object.assign(breaks, { [names[index]]: choice.value }) : delete breaks[names[index]])));
+    const options = [
+      ["", own ? "as analysed" : "agree"],
+      ["none", "no break"],
+      ["weak", "weak break"],
+      ["strong", "strong break"],
+    ];
+    const choice = make(
+      "select",
+      { ariaLabel: `Break after line ${index + 1}`, className: own ? "overruled" : "" },
+      ...options.map(([value, label]) => new Option(label, value, false, value === own)),
+    );
+    choice.addEventListener("change", () =>
+      change(({ breaks }) =>
+        choice.value ? Object.assign(breaks, { [names[index]]: choice.value }) : delete breaks[names[index]],
+      ),
+    );
     row.append(make("td", { className: "notes" }, choice));
   }
 }
@@ -111,9 +163,18 @@ function change(edit) {
 async function takePoem(file) {
   const [poem, ...others] = await openPoems(file);
   if (!poem) return;
-  const more = others.length ? [`the file holds ${others.length + 1} poems; this is the first, and “versewave analyze” reads them all`] : [];
+  const more = others.length
+    ? [`the file holds ${others.length + 1} poems; this is the first, and “versewave analyze” reads them all`]
+    : [];
   if (page.content.text.trim()) await page.open(null);
-  page.change((content) => Object.assign(content, { text: poem.text, language: poem.language ?? "", keepAll: true, notices: [...poem.notices.map((notice) => notice.replace(/ \(--.*/, "")), ...more] }));
+  page.change((content) =>
+    Object.assign(content, {
+      text: poem.text,
+      language: poem.language ?? "",
+      keepAll: true,
+      notices: [...poem.notices.map((notice) => notice.replace(/ \(--.*/, "")), ...more],
+    }),
+  );
   draw();
 }
 
@@ -135,8 +196,11 @@ async function takeTimings(file) {
 
 async function record() {
   if (recorder?.state === "recording") return recorder.stop();
-  const stream = await navigator.mediaDevices.getUserMedia({ audio: { noiseSuppression: false, echoCancellation: false } }).catch(() => null);
-  if (!stream) return tell("The microphone cannot be used. Allow it for this page in the browser, or add a recording as a file.");
+  const stream = await navigator.mediaDevices
+    .getUserMedia({ audio: { noiseSuppression: false, echoCancellation: false } })
+    .catch(() => null);
+  if (!stream)
+    return tell("The microphone cannot be used. Allow it for this page in the browser, or add a recording as a file.");
   recorder = new MediaRecorder(stream);
   recorder.addEventListener("dataavailable", ({ data }) => {
     for (const track of stream.getTracks()) track.stop();
@@ -166,14 +230,22 @@ keepAll.addEventListener("change", () => change((content) => Object.assign(conte
 onFile(find("read-file", HTMLInputElement), takePoem);
 onFile(find("read-audio", HTMLInputElement), takeRecording);
 onFile(find("read-timings", HTMLInputElement), takeTimings);
-onDrop(part("read"), (file) => (/\.(textgrid|srt|vtt)$/i.test(file.name) ? takeTimings(file) : /^(audio|video)\//.test(file.type) ? takeRecording(file) : takePoem(file)));
+onDrop(part("read"), (file) =>
+  /\.(textgrid|srt|vtt)$/i.test(file.name)
+    ? takeTimings(file)
+    : /^(audio|video)\//.test(file.type)
+      ? takeRecording(file)
+      : takePoem(file),
+);
 onClick("record", record);
 onClick("read-example", async () => {
   if (page.content.text.trim()) await page.open(null);
   page.change((content) => Object.assign(content, { text: EXAMPLE }));
   draw();
 });
-onClick("forget-reading", () => change((content) => Object.assign(content, { recording: null, timings: null, times: {} })));
+onClick("forget-reading", () =>
+  change((content) => Object.assign(content, { recording: null, timings: null, times: {} })),
+);
 onClick("forget-corrections", () => change((content) => Object.assign(content, { breaks: {}, times: {} })));
 onClick("export-report", () => exportAs("report", "analysis.html"));
 onClick("export-read-tei", () => exportAs("tei", "poem.xml"));

@@ -20,7 +20,12 @@ const EXAMPLE = ["My mother folded winter with the sheets,", "and laid it in the
 const text = (/** @type {Draft} */ draft) => draft.lines.map((line) => line.text).join("\n");
 /** @type {Draft} */
 const blank = { format: 1, lines: [typed("")], topics: [], form: {}, replay: null };
-export const page = new Page("write", blank, (draft) => text(draft).trim().split("\n")[0] || draft.topics.map(({ name }) => name).join(", "), draw);
+export const page = new Page(
+  "write",
+  blank,
+  (draft) => text(draft).trim().split("\n")[0] || draft.topics.map(({ name }) => name).join(", "),
+  draw,
+);
 
 /** The settings as `compose` takes them. */
 function recipe() {
@@ -82,17 +87,29 @@ async function mark() {
  */
 async function exportAs(kind, name) {
   /** @type {{file: string} | undefined} */
-  const result = await new Channel().ask("analyze", { name: page.title(page.content), text: text(page.content), keep_all: true, export: kind });
+  const result = await new Channel().ask("analyze", {
+    name: page.title(page.content),
+    text: text(page.content),
+    keep_all: true,
+    export: kind,
+  });
   if (result) download(name, result.file);
 }
 
 for (const id of FORM_FIELDS) {
   const field = part(id);
-  field.addEventListener("input", () => page.change((draft) => Object.assign(draft.form, { [id]: "value" in field ? field.value : "" }), true));
+  field.addEventListener("input", () =>
+    page.change((draft) => Object.assign(draft.form, { [id]: "value" in field ? field.value : "" }), true),
+  );
 }
 onClick("example", () => {
   const topic = (/** @type {string} */ name) => ({ name, alpha: 7, beta: 3, add: [], remove: [] });
-  page.change((draft) => Object.assign(draft, { lines: EXAMPLE.map(typed), topics: [topic("winter"), { ...topic("laundry"), alpha: 8, beta: 4 }] }));
+  page.change((draft) =>
+    Object.assign(draft, {
+      lines: EXAMPLE.map(typed),
+      topics: [topic("winter"), { ...topic("laundry"), alpha: 8, beta: 4 }],
+    }),
+  );
   draw();
 });
 onClick("next", () => collaborator.suggestNext());
@@ -106,7 +123,10 @@ onClick("export-recipe", () => {
   // The last whole poem's seed belongs to the recipe for as long as the settings are those that wrote it.
   const { replay } = page.content;
   const isCurrent = replay && "asked" in replay && replay.asked === JSON.stringify(recipe()) && "settings" in replay;
-  download("recipe.json", JSON.stringify({ schema: "versewave.recipe/1", recipe: isCurrent ? replay.settings : recipe() }, null, 2));
+  download(
+    "recipe.json",
+    JSON.stringify({ schema: "versewave.recipe/1", recipe: isCurrent ? replay.settings : recipe() }, null, 2),
+  );
   const writes = isCurrent ? "the model's last whole poem again, without your edits" : "a poem with these settings";
   tell(`“versewave compose --recipe recipe.json” writes ${writes}.`);
 });

@@ -63,13 +63,20 @@ async function exported(name) {
 /** No serious finding and no sideways scrolling, in light and dark, wide and on a phone. */
 async function inspect(name) {
   await page.evaluate(axe.source);
-  for (const [colorScheme, width] of [["dark", 390], ["light", 1200]]) {
+  for (const [colorScheme, width] of [
+    ["dark", 390],
+    ["light", 1200],
+  ]) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 820 });
     const { violations } = await page.evaluate(() => globalThis.axe.run());
     const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-    if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`), fullPage: true });
-    assert.deepEqual(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), []);
+    if (process.env.SCREENSHOTS)
+      await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`), fullPage: true });
+    assert.deepEqual(
+      serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
+      [],
+    );
     assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
   }
 }
@@ -92,7 +99,10 @@ test("a poet writes with the model, and finds the poem again", async () => {
   await press("Rewrite line 2");
   await idle();
   await page.locator("#offer-list button").first().click();
-  assert.deepEqual((await verses()).map((line, index) => line === mine[index]), [true, false, true]);
+  assert.deepEqual(
+    (await verses()).map((line, index) => line === mine[index]),
+    [true, false, true],
+  );
   await press("Undo");
   await field("Line 2").click({ position: { x: 60, y: 18 } });
   await page.getByText("In place of “laid”").waitFor();
@@ -122,7 +132,10 @@ test("waves and words can be changed, work can be cancelled, and a recipe replay
   await page.mouse.down();
   await page.mouse.move(dot.x + dot.width / 2 + 12, dot.y + dot.height / 2 - 11);
   await page.mouse.up();
-  assert.deepEqual([await field("Height α of grief").inputValue(), await field("Length β of grief").inputValue()], ["9", "2"]);
+  assert.deepEqual(
+    [await field("Height α of grief").inputValue(), await field("Length β of grief").inputValue()],
+    ["9", "2"],
+  );
   await page.locator("summary").last().click();
   await press("sea");
   await page.locator(".chips [aria-pressed=true]").waitFor();
@@ -183,7 +196,9 @@ test("a reader hears a line, corrects it, and exports the correction", async () 
   await page.locator(".overruled").waitFor();
   const grid = readFileSync(await exported("TextGrid"), "utf8");
   const intervals = [...grid.split("item [2]")[0].matchAll(/xmin = (\S+)\s+xmax = (\S+)\s+text = "(.*)"/g)];
-  assert.ok(intervals.every(([, from, to], index) => Number(from) < Number(to) && from === (intervals[index - 1]?.[2] ?? "0")));
+  assert.ok(
+    intervals.every(([, from, to], index) => Number(from) < Number(to) && from === (intervals[index - 1]?.[2] ?? "0")),
+  );
   const [, from, to] = intervals.filter((interval) => interval[3])[1];
   assert.equal((to - from).toFixed(2), "0.02");
   symlinkSync(await exported("Export report"), join(home, "report.html"));
@@ -199,7 +214,9 @@ test("a recording is made in the browser, and a bad file gets advice", async () 
   await page.waitForFunction((began) => Date.now() > began + 1200, Date.now());
   await press("Stop recording");
   await page.getByText("The recording is here").waitFor();
-  await page.locator("#read-file").setInputFiles({ name: "a.pdf", mimeType: "application/pdf", buffer: Buffer.from("%PDF-1.7") });
+  await page
+    .locator("#read-file")
+    .setInputFiles({ name: "a.pdf", mimeType: "application/pdf", buffer: Buffer.from("%PDF-1.7") });
   assert.match(await page.getByText("this is a PDF").textContent(), /save it as \.docx/);
 });
 
@@ -208,7 +225,10 @@ test("a translator edits, sees the verdict move, and corrects the pairing", asyn
   await press("Example");
   await page.getByText("more fluent than its source").waitFor();
   await inspect("compare");
-  await page.locator("#sides textarea").last().fill("In the evening we carried the\ntable out into the wet\ngarden and waited for the\nlight.\nNobody spoke.");
+  await page
+    .locator("#sides textarea")
+    .last()
+    .fill("In the evening we carried the\ntable out into the wet\ngarden and waited for the\nlight.\nNobody spoke.");
   await page.getByText("as fluent as its source").waitFor();
   await press("Correct the pairing");
   await press("Join with next, row 1");

@@ -16,7 +16,9 @@ use crate::terminal::Terminal;
 /// A poetry workbench: compose poems in which two domains meet, and place poems on the fluency spectrum.
 #[derive(Parser)]
 #[command(name = "versewave", version, max_term_width = 110)]
-#[command(after_help = "Examples:\n  versewave compose --topic grief --topic ocean\n  versewave analyze poem.txt\n  versewave studio")]
+#[command(
+    after_help = "Examples:\n  versewave compose --topic grief --topic ocean\n  versewave analyze poem.txt\n  versewave studio"
+)]
 struct Arguments {
     #[command(subcommand)]
     command: commands::Command,

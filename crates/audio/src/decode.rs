@@ -48,7 +48,9 @@ impl Codec {
                 return Ok((Self::Opus(Box::new(decoder), channels), f64::from(skip) / OPUS_RATE as f64));
             }
             // HE-AAC is plain AAC at half the rate with treble added, and speech is understood without that.
-            (CODEC_ID_AAC, Some(&[first, second, _, ..])) if matches!(first >> 3, 2 | 5 | 29) && (first & 7, second >> 7) != (7, 1) => {
+            (CODEC_ID_AAC, Some(&[first, second, _, ..]))
+                if matches!(first >> 3, 2 | 5 | 29) && (first & 7, second >> 7) != (7, 1) =>
+            {
                 parameters.extra_data = Some([2 << 3 | first & 7, second & 0xF8].into());
             }
             _ => {}
@@ -81,7 +83,9 @@ impl Sound {
     pub fn decode(source: impl Source + 'static, watcher: &dyn Watcher) -> Result<Self> {
         // The decoders are other people's code, and a damaged file must not end a batch.
         let attempt = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| decode(source, watcher)));
-        attempt.unwrap_or_else(|_| Err(Error::malformed("the recording is damaged", "export it again from the program that made it")))
+        attempt.unwrap_or_else(|_| {
+            Err(Error::malformed("the recording is damaged", "export it again from the program that made it"))
+        })
     }
 }
 
@@ -89,10 +93,19 @@ fn decode(mut source: impl Source + 'static, watcher: &dyn Watcher) -> Result<So
     let edit = edits::read(&mut source);
     source.rewind()?;
     let stream = MediaSourceStream::new(Box::new(source), MediaSourceStreamOptions::default());
-    let probed = symphonia::default::get_probe().probe(&Hint::new(), stream, FormatOptions::default(), MetadataOptions::default());
+    let probed = symphonia::default::get_probe().probe(
+        &Hint::new(),
+        stream,
+        FormatOptions::default(),
+        MetadataOptions::default(),
+    );
     let mut format = probed.map_err(unreadable)?;
     let track = format.default_track(TrackType::Audio).ok_or_else(|| unreadable("it has no sound"))?;
-    let parameters = track.codec_params.as_ref().and_then(|parameters| parameters.audio()).ok_or_else(|| unreadable("its codec is unknown"))?;
+    let parameters = track
+        .codec_params
+        .as_ref()
+        .and_then(|parameters| parameters.audio())
+        .ok_or_else(|| unreadable("its codec is unknown"))?;
     let (id, (mut codec, lead_in)) = (track.id, Codec::new(parameters)?);
     let (mut channels, mut shape, mut samples, mut damaged) = (Vec::new(), None, Vec::new(), 0);
     loop {
@@ -107,7 +120,12 @@ fn decode(mut source: impl Source + 'static, watcher: &dyn Watcher) -> Result<So
             (Some((rate, count)), None) if RATES.contains(&rate) && (1..=MOST_CHANNELS).contains(&count) => {
                 (channels, shape) = ((0..count).map(|_| Channel::new(rate)).collect(), Some((rate, count)));
             }
-            (Some(found), _) if Some(found) != shape => return Err(unreadable(format!("it has {} channels at {} Hz, or changes them midway", found.1, found.0))),
+            (Some(found), _) if Some(found) != shape => {
+                return Err(unreadable(format!(
+                    "it has {} channels at {} Hz, or changes them midway",
+                    found.1, found.0
+                )));
+            }
             (Some(_), _) => {}
             // Silence in its place keeps all later times right.
             (None, _) => {
@@ -120,7 +138,10 @@ fn decode(mut source: impl Source + 'static, watcher: &dyn Watcher) -> Result<So
             channel.push(samples.chunks_exact(count).map(|frame| frame[index]));
         }
         if channels.first().is_some_and(|channel| channel.len() * count.div_ceil(2) > LONGEST as usize * RATE) {
-            return Err(Error::too_large("the recording is longer than three hours (in stereo; less with more channels)", "cut it into poems"));
+            return Err(Error::too_large(
+                "the recording is longer than three hours (in stereo; less with more channels)",
+                "cut it into poems",
+            ));
         }
     }
     let (rate, _) = shape.ok_or_else(|| Error::malformed("the recording is empty", "check that it plays"))?;
@@ -129,6 +150,8 @@ fn decode(mut source: impl Source + 'static, watcher: &dyn Watcher) -> Result<So
     sound.samples.drain(..in_samples(edit.as_ref().map_or(lead_in, |edit| edit.start)).min(sound.samples.len()));
     sound.samples.truncate(edit.and_then(|edit| edit.length).map_or(usize::MAX, in_samples));
     sound.notices.extend((rate < RATE).then(|| format!("the recording's rate is only {rate} Hz, so its bandwidth lacks much of s and f, and line edges are less exact")));
-    sound.notices.extend((damaged > 0).then(|| format!("{damaged} damaged packets of the recording were read as silence")));
+    sound
+        .notices
+        .extend((damaged > 0).then(|| format!("{damaged} damaged packets of the recording were read as silence")));
     Ok(sound)
 }

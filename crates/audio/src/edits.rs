@@ -45,7 +45,9 @@ pub(crate) fn read(source: &mut (impl Read + Seek)) -> Option<Edit> {
             _ => source.seek(SeekFrom::Current(rest?.try_into().ok()?)).ok()?,
         };
     }
-    let is_sound = |track: &&[u8]| boxes(track, b"mdia").flat_map(|media| boxes(media, b"hdlr")).any(|handler| handler.get(8..12) == Some(b"soun"));
+    let is_sound = |track: &&[u8]| {
+        boxes(track, b"mdia").flat_map(|media| boxes(media, b"hdlr")).any(|handler| handler.get(8..12) == Some(b"soun"))
+    };
     let track = boxes(&movie, b"trak").find(is_sound)?;
     let list = boxes(boxes(track, b"edts").next()?, b"elst").next()?;
     let width = if *list.first()? == 1 { 8 } else { 4 };

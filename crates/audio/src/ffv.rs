@@ -8,8 +8,15 @@ use crate::spectrum::{BINS, POINTS, each_frame};
 
 pub const FFV_WIDTH: usize = 7;
 /// The dilations that each filter sums, counted from 256 for none, and whether it is a trapezoid.
-const FILTERS: [(usize, usize, bool); FFV_WIDTH] =
-    [(117, 139, false), (245, 251, true), (249, 255, true), (254, 258, true), (257, 263, true), (261, 267, true), (373, 395, false)];
+const FILTERS: [(usize, usize, bool); FFV_WIDTH] = [
+    (117, 139, false),
+    (245, 251, true),
+    (249, 255, true),
+    (254, 258, true),
+    (257, 263, true),
+    (261, 267, true),
+    (373, 395, false),
+];
 
 /// One dilation: for each bin, the bin below the place that it is read from and the way from there.
 struct Dilation {
@@ -20,7 +27,8 @@ struct Dilation {
 
 fn dilation(index: usize) -> Option<Dilation> {
     let shares = FILTERS.map(|(first, last, sloped)| {
-        let height = if sloped && (index == first || index == last) { 0.5 } else { f32::from((first..=last).contains(&index)) };
+        let height =
+            if sloped && (index == first || index == last) { 0.5 } else { f32::from((first..=last).contains(&index)) };
         height / (last - first + usize::from(!sloped)) as f32
     });
     let factor = (-4.0 * index.abs_diff(256) as f32 / 512.0 * 14.0 / 8.0).exp2();
@@ -43,7 +51,8 @@ pub fn ffv(samples: &[f32]) -> Vec<[f32; FFV_WIDTH]> {
         let [early_length, late_length] = [&early, &late].map(|half| half.iter().map(|bin| bin * bin).sum::<f32>());
         let mut matches = [0.0; FFV_WIDTH];
         for Dilation { falling, places, shares } in &dilations {
-            let (stretched, fixed, length) = if *falling { (&late, &early, early_length) } else { (&early, &late, late_length) };
+            let (stretched, fixed, length) =
+                if *falling { (&late, &early, early_length) } else { (&early, &late, late_length) };
             let (mut product, mut square) = (0.0, 0.0);
             for (&(below, way), fixed) in places.iter().zip(fixed) {
                 let (low, high) = (stretched[usize::from(below)], stretched[(usize::from(below) + 1).min(BINS - 1)]);

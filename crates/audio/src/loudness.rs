@@ -24,7 +24,10 @@ impl Loudness {
         };
         let energies: Vec<f32> = samples.chunks(HOP).map(&mut energy).collect();
         // One frame is shorter than the period of a low voice.
-        let smoothed = |frame: usize| 0.6 * energies[frame] + 0.2 * (energies[frame.saturating_sub(1)] + energies[(frame + 1).min(energies.len() - 1)]);
+        let smoothed = |frame: usize| {
+            0.6 * energies[frame]
+                + 0.2 * (energies[frame.saturating_sub(1)] + energies[(frame + 1).min(energies.len() - 1)])
+        };
         let levels: Vec<f32> = (0..energies.len()).map(|frame| 10.0 * (smoothed(frame) + 1e-12).log10()).collect();
         let mut sorted = levels.clone();
         sorted.sort_unstable_by(f32::total_cmp);

@@ -13,7 +13,8 @@ pub(crate) struct Channel {
 
 impl Channel {
     pub fn new(rate: usize) -> Self {
-        let resampler = (rate != RATE).then(|| FftFixedInOut::new(rate, RATE, 1024, 1).expect("both rates are positive"));
+        let resampler =
+            (rate != RATE).then(|| FftFixedInOut::new(rate, RATE, 1024, 1).expect("both rates are positive"));
         Self { resampler, rate, waiting: Vec::new(), taken: 0, samples: Vec::new() }
     }
 
@@ -38,7 +39,9 @@ impl Channel {
 
     pub fn finish(mut self) -> Vec<f32> {
         let len = self.len();
-        if let Some((step, delay)) = self.resampler.as_ref().map(|resampler| (resampler.input_frames_next(), resampler.output_delay())) {
+        if let Some((step, delay)) =
+            self.resampler.as_ref().map(|resampler| (resampler.input_frames_next(), resampler.output_delay()))
+        {
             self.push(std::iter::repeat_n(0.0, 2 * step));
             self.samples.drain(..delay);
         }

@@ -9,10 +9,20 @@ use versewave_audio::{RATE, Sound, ffv, mfcc};
 fn wav(rate: u32, bits: u16, gains: &[f32]) -> Sound {
     let sample_format = if bits == 32 { SampleFormat::Float } else { SampleFormat::Int };
     let mut bytes = Cursor::new(Vec::new());
-    let mut writer = WavWriter::new(&mut bytes, WavSpec { channels: gains.len() as u16, sample_rate: rate, bits_per_sample: bits, sample_format }).unwrap();
+    let mut writer = WavWriter::new(
+        &mut bytes,
+        WavSpec { channels: gains.len() as u16, sample_rate: rate, bits_per_sample: bits, sample_format },
+    )
+    .unwrap();
     for time in (0..2 * rate).map(|at| at as f32 / rate as f32) {
-        for value in gains.iter().map(|gain| gain * f32::from((1.0..1.5).contains(&time)) * (TAU * 400.0 * time).sin()) {
-            if bits == 32 { writer.write_sample(value) } else { writer.write_sample((value * (1 << (bits - 1)) as f32) as i32) }.unwrap();
+        for value in gains.iter().map(|gain| gain * f32::from((1.0..1.5).contains(&time)) * (TAU * 400.0 * time).sin())
+        {
+            if bits == 32 {
+                writer.write_sample(value)
+            } else {
+                writer.write_sample((value * (1 << (bits - 1)) as f32) as i32)
+            }
+            .unwrap();
         }
     }
     writer.finalize().unwrap();
@@ -21,7 +31,13 @@ fn wav(rate: u32, bits: u16, gains: &[f32]) -> Sound {
 
 #[test]
 fn any_rate_depth_and_channel_layout_gives_the_same_times() {
-    for (rate, bits, gains) in [(16_000, 16, &[0.5][..]), (8_000, 16, &[0.5]), (44_100, 24, &[0.5, -0.5]), (96_000, 32, &[0.0, 0.5]), (48_000, 16, &[0.0, 0.0, 0.9, 0.0, 0.0, 0.0])] {
+    for (rate, bits, gains) in [
+        (16_000, 16, &[0.5][..]),
+        (8_000, 16, &[0.5]),
+        (44_100, 24, &[0.5, -0.5]),
+        (96_000, 32, &[0.0, 0.5]),
+        (48_000, 16, &[0.0, 0.0, 0.9, 0.0, 0.0, 0.0]),
+    ] {
         let sound = wav(rate, bits, gains);
         let onset = sound.samples.iter().position(|sample| sample.abs() > 0.08).unwrap();
         assert!(sound.samples.len() == 2 * RATE && onset.abs_diff(RATE) < 16, "{rate} Hz: {onset}");
@@ -32,7 +48,9 @@ fn any_rate_depth_and_channel_layout_gives_the_same_times() {
 
 #[test]
 fn what_is_no_sound_is_refused_with_advice() {
-    assert!(Sound::decode(Cursor::new(b"a poem, not a recording".to_vec()), &Unwatched).unwrap_err().hint.contains("WAV"));
+    assert!(
+        Sound::decode(Cursor::new(b"a poem, not a recording".to_vec()), &Unwatched).unwrap_err().hint.contains("WAV")
+    );
 }
 
 /// A voice of twenty harmonics that glides by `octaves` a second.
@@ -59,5 +77,8 @@ fn ffv_peaks_in_the_filter_of_a_glides_slope() {
 fn loudness_moves_only_the_first_cepstral_coefficient() {
     let voice = glide(0.0);
     let (loud, soft) = (mfcc(&voice)[5], mfcc(&voice.iter().map(|sample| sample / 2.0).collect::<Vec<_>>())[5]);
-    assert!((loud[0] - soft[0] - 4f32.ln()).abs() < 1e-3 && loud.iter().zip(soft).skip(1).all(|(a, b)| (a - b).abs() < 0.01));
+    assert!(
+        (loud[0] - soft[0] - 4f32.ln()).abs() < 1e-3
+            && loud.iter().zip(soft).skip(1).all(|(a, b)| (a - b).abs() < 0.01)
+    );
 }

@@ -15,7 +15,12 @@ const WORDS_IN_A_LINE: usize = 15;
 const MOST_STEPS_IN_A_LINE: usize = 300;
 
 /// Writes on from `start` until the poem has `end` lines. `settled` hears the lines on which all beams agree.
-pub(crate) fn write(search: &Search<'_>, start: Draft, end: usize, settled: &mut dyn FnMut(&[Arc<Line>])) -> Result<Draft> {
+pub(crate) fn write(
+    search: &Search<'_>,
+    start: Draft,
+    end: usize,
+    settled: &mut dyn FnMut(&[Arc<Line>]),
+) -> Result<Draft> {
     let most_steps = (end - start.past.len()) * MOST_STEPS_IN_A_LINE;
     let (mut beams, mut line) = (vec![start], 0);
     for _ in 0..most_steps {

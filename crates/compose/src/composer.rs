@@ -9,7 +9,10 @@ use crate::draft::Draft;
 use crate::line::Line;
 use crate::sample::Breadth;
 use crate::search::Search;
-use crate::{ComposedLine, Composition, Method, Plan, Schooling, Topic, TopicRecipe, Vocabulary, WordSpace, beam, constraints, prompt, sample};
+use crate::{
+    ComposedLine, Composition, Method, Plan, Schooling, Topic, TopicRecipe, Vocabulary, WordSpace, beam, constraints,
+    prompt, sample,
+};
 
 /// A language model that is ready to write. It remembers what it last read, so a second poem starts sooner.
 pub struct Composer {
@@ -52,7 +55,10 @@ impl Composer {
 
     /// The words that are single tokens, in the space of the model's own embeddings.
     pub fn own_words(&self) -> Result<&WordSpace> {
-        self.own_words.get_or_init(|| WordSpace::of_model(self.model(), &self.vocabulary)).as_ref().map_err(Clone::clone)
+        self.own_words
+            .get_or_init(|| WordSpace::of_model(self.model(), &self.vocabulary))
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
     /// A topic as the paper finds it.
@@ -61,7 +67,13 @@ impl Composer {
     }
 
     /// Writes the poem. `space` gives the verse method a sense of which words are concrete and which belong together.
-    pub fn compose(&self, plan: &Plan, topics: &[Topic], space: Option<&WordSpace>, listener: &dyn Listener) -> Result<Composition> {
+    pub fn compose(
+        &self,
+        plan: &Plan,
+        topics: &[Topic],
+        space: Option<&WordSpace>,
+        listener: &dyn Listener,
+    ) -> Result<Composition> {
         let search = self.search(plan, topics, space, listener);
         let starts_stanza = stanza_starts(plan);
         let mut lines: Vec<ComposedLine> = Vec::new();
@@ -90,13 +102,23 @@ impl Composer {
         }
         let mut warnings = Vec::new();
         if prompt::window(&past[..plan.given.len()]).len() < plan.given.len() {
-            warnings.push("the poem is long, so the model reads a sliding window of its last lines; every line is kept".to_owned());
+            warnings.push(
+                "the poem is long, so the model reads a sliding window of its last lines; every line is kept"
+                    .to_owned(),
+            );
         }
         Ok(Composition::new(lines, warnings))
     }
 
-    pub(crate) fn search<'a>(&'a self, plan: &'a Plan, topics: &'a [Topic], space: Option<&'a WordSpace>, watcher: &'a dyn Watcher) -> Search<'a> {
-        let setting = constraints::Setting { plan, topics, space, vocabulary: &self.vocabulary, schooling: self.schooling };
+    pub(crate) fn search<'a>(
+        &'a self,
+        plan: &'a Plan,
+        topics: &'a [Topic],
+        space: Option<&'a WordSpace>,
+        watcher: &'a dyn Watcher,
+    ) -> Search<'a> {
+        let setting =
+            constraints::Setting { plan, topics, space, vocabulary: &self.vocabulary, schooling: self.schooling };
         Search::new(self.model(), &self.vocabulary, plan, constraints::all(setting), watcher)
     }
 
@@ -107,14 +129,28 @@ impl Composer {
         let line = plan.start_of(past.len());
         let seen = prompt::window(&past).iter().map(|line| line.text.trim());
         let (examples, title, text) = match plan.recipe.method {
-            Method::Verse => (prompt::examples(plan, self.schooling), prompt::title(plan, topics, self.schooling), seen.chain([line.text.as_str()]).collect::<Vec<_>>().join("\n")),
-            Method::Wope => ("", String::new(), seen.chain([line.text.as_str()]).collect::<Vec<_>>().join(" ").trim().to_owned()),
+            Method::Verse => (
+                prompt::examples(plan, self.schooling),
+                prompt::title(plan, topics, self.schooling),
+                seen.chain([line.text.as_str()]).collect::<Vec<_>>().join("\n"),
+            ),
+            Method::Wope => {
+                ("", String::new(), seen.chain([line.text.as_str()]).collect::<Vec<_>>().join(" ").trim().to_owned())
+            }
         };
         let head = self.vocabulary.encode(examples);
         let mut tail = self.vocabulary.encode_within(&title);
-        let room = self.model.window().checked_sub(head.len() + tail.len() + ROOM_TO_WRITE).filter(|&room| room > 0).ok_or_else(|| {
-            Error::unsupported(format!("the model reads only {} tokens at a time", self.model.window()), "choose one that reads 1,024 or more")
-        })?;
+        let room = self
+            .model
+            .window()
+            .checked_sub(head.len() + tail.len() + ROOM_TO_WRITE)
+            .filter(|&room| room > 0)
+            .ok_or_else(|| {
+                Error::unsupported(
+                    format!("the model reads only {} tokens at a time", self.model.window()),
+                    "choose one that reads 1,024 or more",
+                )
+            })?;
         let text = self.vocabulary.encode_within(&text);
         tail.extend(&text[text.len().saturating_sub(room.min(MOST_TOKENS))..]);
         if tail.is_empty() {
@@ -131,7 +167,8 @@ impl Composer {
             context = Context::default();
             self.model.read(&mut context, head);
         }
-        let shared = context.tokens()[head.len()..].iter().zip(&tail[..tail.len() - 1]).take_while(|(a, b)| a == b).count();
+        let shared =
+            context.tokens()[head.len()..].iter().zip(&tail[..tail.len() - 1]).take_while(|(a, b)| a == b).count();
         context.truncate(head.len() + shared);
         let scores = self.model.advance(&mut [Feed { context: &mut context, tokens: &tail[shared..] }], Scores::Last);
         *self.memory.lock().unwrap_or_else(PoisonError::into_inner) = (examples, context.clone());
@@ -139,13 +176,22 @@ impl Composer {
     }
 }
 
-fn write_verse(search: &Search<'_>, start: Draft, end: usize, random: &mut ChaCha8Rng, settle: &mut dyn FnMut(&[Arc<Line>])) -> Result<Draft> {
+fn write_verse(
+    search: &Search<'_>,
+    start: Draft,
+    end: usize,
+    random: &mut ChaCha8Rng,
+    settle: &mut dyn FnMut(&[Arc<Line>]),
+) -> Result<Draft> {
     /// Times that the search goes back over its open lines when one cannot be finished.
     const RETRIES: usize = 3;
     let breadth = Breadth::of_effort(search.plan.effort);
     let first = start.past.len();
     let (mut history, mut settled, mut retries) = (vec![vec![start]], first, 0);
     while first + history.len() <= end {
+        // A poem is judged by its last line, so more of those are tried.
+        let is_last = first + history.len() == search.plan.end();
+        let breadth = Breadth { lines: breadth.lines + if is_last { breadth.lines / 2 } else { 0 }, ..breadth };
         let mut poems = match sample::lines(search, &history[history.len() - 1], breadth, random, &|_| {}) {
             Ok(poems) => poems,
             Err(error) if error.kind == task::ErrorKind::Cancelled || retries == RETRIES => return Err(error),
@@ -161,7 +207,9 @@ fn write_verse(search: &Search<'_>, start: Draft, end: usize, random: &mut ChaCh
         poems.truncate(breadth.poems);
         history.push(poems);
         for poems in &mut history {
-            poems.retain(|poem| poem.past.len() >= settled && (settled == 0 || Arc::ptr_eq(&poem.past[settled - 1], &best[settled - 1])));
+            poems.retain(|poem| {
+                poem.past.len() >= settled && (settled == 0 || Arc::ptr_eq(&poem.past[settled - 1], &best[settled - 1]))
+            });
         }
         settle(&best[..settled]);
     }

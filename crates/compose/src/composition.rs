@@ -47,7 +47,11 @@ impl ComposedLine {
         Self::new(&Line::given(text), topics, Some(space), false)
     }
     pub(crate) fn new(line: &Line, topics: &[Topic], space: Option<&crate::WordSpace>, starts_stanza: bool) -> Self {
-        let metaphors = space.into_iter().flat_map(|space| crate::metaphor::find(None, line, topics, space)).filter_map(|figure| figure.span).collect();
+        let metaphors = space
+            .into_iter()
+            .flat_map(|space| crate::metaphor::find(None, line, topics, space))
+            .filter_map(|figure| figure.span)
+            .collect();
         let word = |word: &std::sync::Arc<crate::line::Word>| ComposedWord {
             text: line.text[word.span.clone()].to_owned(),
             topic: topic::owner(topics, word).map(|(index, _)| topics[index].name.clone()),
@@ -55,7 +59,10 @@ impl ComposedLine {
             by_model: word.span.end > line.typed,
         };
         let words: Vec<_> = line.words.iter().map(word).collect();
-        let present = topics.iter().map(|topic| topic.name.clone()).filter(|name| words.iter().any(|word| word.topic.as_ref() == Some(name)));
+        let present = topics
+            .iter()
+            .map(|topic| topic.name.clone())
+            .filter(|name| words.iter().any(|word| word.topic.as_ref() == Some(name)));
         Self { text: line.text.clone(), topics: present.collect(), words, metaphors, starts_stanza }
     }
 }

@@ -27,7 +27,12 @@ impl Embedder {
     }
 
     fn encode(&self, texts: &[&str]) -> Vec<Vec<Token>> {
-        texts.iter().map(|&text| self.tokenizer.encode_fast(text, true).map(|tokens| tokens.get_ids().to_vec()).unwrap_or_default()).collect()
+        texts
+            .iter()
+            .map(|&text| {
+                self.tokenizer.encode_fast(text, true).map(|tokens| tokens.get_ids().to_vec()).unwrap_or_default()
+            })
+            .collect()
     }
 
     /// A vector of length one for each text.
@@ -37,7 +42,13 @@ impl Embedder {
 
     /// The probability of each label for each text, if the model is a classifier.
     pub fn classify(&self, texts: &[&str]) -> Option<Vec<Vec<f32>>> {
-        Some(texts.chunks(BATCH).map(|texts| self.bert.classify(&self.encode(texts))).collect::<Option<Vec<_>>>()?.concat())
+        Some(
+            texts
+                .chunks(BATCH)
+                .map(|texts| self.bert.classify(&self.encode(texts)))
+                .collect::<Option<Vec<_>>>()?
+                .concat(),
+        )
     }
 }
 
@@ -53,7 +64,10 @@ impl WordSpace {
     pub fn dictionary() -> Vec<&'static str> {
         let entries = Lexicon::english().entries().iter();
         let usable = entries.filter(|entry| entry.common && entry.word.len() > 2 && !entry.word.contains('\''));
-        usable.map(|entry| entry.word).filter(|word| !verse::is_function_word(word) && !crate::constraints::is_slur(word)).collect()
+        usable
+            .map(|entry| entry.word)
+            .filter(|word| !verse::is_function_word(word) && !crate::constraints::is_slur(word))
+            .collect()
     }
 
     /// Embeds the whole dictionary. That takes some seconds, so the result is worth storing.
@@ -70,18 +84,28 @@ impl WordSpace {
     /// The space that [`WordSpace::embed_dictionary`] made.
     pub fn from_bytes(bytes: &[u8], embedder: &Embedder, kernel: Kernel) -> Result<Self> {
         let words = Self::dictionary();
-        Ok(Self { vectors: Matrix::from_bytes(bytes, words.len(), embedder.bert.width(), kernel)?, words, axes: OnceLock::new() })
+        Ok(Self {
+            vectors: Matrix::from_bytes(bytes, words.len(), embedder.bert.width(), kernel)?,
+            words,
+            axes: OnceLock::new(),
+        })
     }
 
     /// The words that are single tokens of a language model, with its own embeddings.
     pub(crate) fn of_model(model: &dyn LanguageModel, vocabulary: &Vocabulary) -> Result<Self> {
-        let mut entries: Vec<_> = vocabulary.whole_words().filter(|(_, word)| !crate::constraints::is_slur(word)).collect();
+        let mut entries: Vec<_> =
+            vocabulary.whole_words().filter(|(_, word)| !crate::constraints::is_slur(word)).collect();
         entries.sort_by_key(|&(_, word)| word);
         let (tokens, words): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
         let mut vectors = model.embeddings(&tokens);
-        let width = vectors.len().checked_div(words.len()).ok_or_else(|| vocabulary::unreadable("it has no English words"))?;
+        let width =
+            vectors.len().checked_div(words.len()).ok_or_else(|| vocabulary::unreadable("it has no English words"))?;
         vectors.chunks_mut(width).for_each(vector::normalize);
-        Ok(Self { vectors: Matrix::from_bytes(&Matrix::quantize(&vectors, width), words.len(), width, Kernel::best())?, words, axes: OnceLock::new() })
+        Ok(Self {
+            vectors: Matrix::from_bytes(&Matrix::quantize(&vectors, width), words.len(), width, Kernel::best())?,
+            words,
+            axes: OnceLock::new(),
+        })
     }
 
     pub fn vector(&self, word: &str) -> Option<Vec<f32>> {
@@ -91,10 +115,19 @@ impl WordSpace {
     /// Directions of meaning, each from the middle of the dictionary toward a few words. The first is concreteness.
     pub(crate) fn axes(&self) -> &[Vec<f32>] {
         self.axes.get_or_init(|| {
-            let mean = |words: &mut dyn Iterator<Item = &str>| vector::mean_row(&words.filter_map(|word| self.vector(word)).flatten().collect::<Vec<_>>(), self.vectors.inputs());
+            let mean = |words: &mut dyn Iterator<Item = &str>| {
+                vector::mean_row(
+                    &words.filter_map(|word| self.vector(word)).flatten().collect::<Vec<_>>(),
+                    self.vectors.inputs(),
+                )
+            };
             let axis = |row: &str| {
                 let (toward, from) = row.split_once('/').unwrap_or((row, ""));
-                let from = if from.is_empty() { mean(&mut self.words.iter().copied().step_by(97)) } else { mean(&mut from.split_whitespace()) };
+                let from = if from.is_empty() {
+                    mean(&mut self.words.iter().copied().step_by(97))
+                } else {
+                    mean(&mut from.split_whitespace())
+                };
                 let mut direction = mean(&mut toward.split_whitespace());
                 vector::add_scaled(&mut direction, -1.0, &from);
                 vector::normalize(&mut direction);
@@ -112,6 +145,9 @@ impl WordSpace {
     /// The `count` words with the highest cosine to `centre`, nearest first.
     pub fn nearest(&self, centre: &[f32], count: usize) -> Vec<(&'static str, f32)> {
         let cosines = self.vectors.apply(centre);
-        vector::best(&cosines, count).into_iter().map(|place| (self.words[place as usize], cosines[place as usize])).collect()
+        vector::best(&cosines, count)
+            .into_iter()
+            .map(|place| (self.words[place as usize], cosines[place as usize]))
+            .collect()
     }
 }

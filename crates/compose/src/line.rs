@@ -59,7 +59,10 @@ impl Line {
             Err(_) => return None,
         };
         let added = std::str::from_utf8(&bytes[..whole]).ok()?;
-        if bytes.is_empty() || added.contains(|c: char| c.is_control() || c.is_whitespace() && c != ' ' || c == char::REPLACEMENT_CHARACTER) {
+        if bytes.is_empty()
+            || added
+                .contains(|c: char| c.is_control() || c.is_whitespace() && c != ' ' || c == char::REPLACEMENT_CHARACTER)
+        {
             return None;
         }
         let text = format!("{}{}", self.text, if self.text.is_empty() { added.trim_start() } else { added });

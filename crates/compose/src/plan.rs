@@ -58,17 +58,23 @@ impl Plan {
     fn around(mut recipe: Recipe, following: &[String], whole: bool) -> Result<Self> {
         recipe.opening = recipe.opening.map(|opening| opening.trim().to_owned()).filter(|opening| !opening.is_empty());
         check_ranges(&recipe)?;
-        let verses = |lines: &[String]| lines.iter().filter(|line| !line.trim().is_empty()).map(|line| Line::given(line)).collect();
+        let verses = |lines: &[String]| {
+            lines.iter().filter(|line| !line.trim().is_empty()).map(|line| Line::given(line)).collect()
+        };
         let (given, following): (Vec<_>, Vec<_>) = (verses(&recipe.poem), verses(following));
         let rules = recipe.form.map(Form::rules).unwrap_or_default();
         let scheme = recipe.rhyme.as_deref().or(rules.rhyme).unwrap_or("-").to_lowercase().replace(' ', "");
         let scheme: Vec<char> = scheme.chars().collect();
         if scheme.is_empty() || scheme.iter().any(|&letter| !letter.is_ascii_lowercase() && letter != '-') {
-            return Err(Error::settings("--rhyme takes a letter for each line", "write it as abab, with - for a line that need not rhyme"));
+            return Err(Error::settings(
+                "--rhyme takes a letter for each line",
+                "write it as abab, with - for a line that need not rhyme",
+            ));
         }
         let meter = recipe.meter.or(rules.meter);
         let usual = meter.map(Meter::usual_syllables);
-        let syllables = [&recipe.syllables, rules.syllables, usual.as_slice()].into_iter().find(|list| !list.is_empty());
+        let syllables =
+            [&recipe.syllables, rules.syllables, usual.as_slice()].into_iter().find(|list| !list.is_empty());
         let patterns = [("--rhyme", scheme.len()), ("--syllables", syllables.map_or(0, <[_]>::len))];
         let end = if whole { length(&recipe, given.len(), patterns)? } else { given.len() + 1 };
         let total = end + following.len();
@@ -78,16 +84,20 @@ impl Plan {
             slot.syllables = syllables.map(|list| list[index % list.len()]);
             slot.break_kind = recipe.breaks.iter().copied().cycle().nth(index % recipe.breaks.len().max(1));
             let letter = scheme[index % scheme.len()];
-            slot.rhyme = (scheme.iter().filter(|&&other| other == letter).count() > 1 && letter != '-').then_some((index / scheme.len(), letter));
+            slot.rhyme = (scheme.iter().filter(|&&other| other == letter).count() > 1 && letter != '-')
+                .then_some((index / scheme.len(), letter));
             slot.last_word = recipe.last_words.get(&(index + 1)).map(|word| word.trim().to_owned());
         }
         if whole {
             if let Some(line) = recipe.last_words.keys().find(|&&line| line <= given.len() || line > end) {
-                let message = format!("--last-word names line {line}, but lines {} to {end} are being written", given.len() + 1);
+                let message =
+                    format!("--last-word names line {line}, but lines {} to {end} are being written", given.len() + 1);
                 return Err(Error::settings(message, "change the line's number, or --lines"));
             }
-            let by_default = (recipe.method == Method::Verse && given.is_empty() && end > LONGEST_SINGLE_STANZA).then_some(4);
-            let stanzas = [&recipe.stanzas, rules.stanzas, by_default.as_slice()].into_iter().find(|list| !list.is_empty());
+            let by_default =
+                (recipe.method == Method::Verse && given.is_empty() && end > LONGEST_SINGLE_STANZA).then_some(4);
+            let stanzas =
+                [&recipe.stanzas, rules.stanzas, by_default.as_slice()].into_iter().find(|list| !list.is_empty());
             let mut place = 0;
             for size in stanzas.unwrap_or_default().iter().cycle() {
                 place += size;
@@ -98,7 +108,16 @@ impl Plan {
             slots.iter_mut().filter(|slot| slot.ends_sentence).for_each(|slot| slot.break_kind = None);
         }
         let opening = Line::opening(recipe.opening.as_deref().unwrap_or_default());
-        let plan = Self { effort: recipe.effort.unwrap_or(3), recipe, given, following, opening, slots, meter, scheme: scheme.into_iter().collect() };
+        let plan = Self {
+            effort: recipe.effort.unwrap_or(3),
+            recipe,
+            given,
+            following,
+            opening,
+            slots,
+            meter,
+            scheme: scheme.into_iter().collect(),
+        };
         constraints::check(&plan)?;
         Ok(plan)
     }
@@ -127,14 +146,19 @@ impl Plan {
 fn length(recipe: &Recipe, given: usize, patterns: [(&str, usize); 2]) -> Result<usize> {
     let fixed = recipe.form.and_then(|form| Some((form, form.rules().lines?)));
     let longest = patterns.iter().map(|(_, len)| *len).max().filter(|&len| len > 2 && len > given);
-    let total = recipe.lines.map(|lines| given + lines).or(fixed.map(|(_, lines)| lines)).or(longest).unwrap_or(given + 4);
+    let total =
+        recipe.lines.map(|lines| given + lines).or(fixed.map(|(_, lines)| lines)).or(longest).unwrap_or(given + 4);
     if let Some((form, lines)) = fixed.filter(|&(_, lines)| lines != total || lines <= given) {
         let form = format!("{form:?}").to_lowercase();
-        let message = format!("--form {form} has {lines} lines, but --lines and the given lines make {}", total.max(given + 1));
+        let message =
+            format!("--form {form} has {lines} lines, but --lines and the given lines make {}", total.max(given + 1));
         return Err(Error::settings(message, "leave out --lines, or choose another form"));
     }
     if let Some((flag, len)) = patterns.iter().find(|(_, len)| *len > total) {
-        return Err(Error::settings(format!("{flag} describes {len} lines, but --lines makes {total}"), "make the two agree"));
+        return Err(Error::settings(
+            format!("{flag} describes {len} lines, but --lines makes {total}"),
+            "make the two agree",
+        ));
     }
     Ok(total)
 }
@@ -153,17 +177,26 @@ fn check_ranges(recipe: &Recipe) -> Result<()> {
     recipe.stanzas.iter().try_for_each(|&count| within("--stanzas", count, MOST_LINES))?;
     for (index, topic) in recipe.topics.iter().enumerate() {
         if verse::words(&topic.name).is_empty() || topic.name.contains(char::is_control) {
-            return Err(Error::settings(format!("the topic {:?} is not a word or phrase", topic.name), "write a topic as ocean or ocean:7:3"));
+            return Err(Error::settings(
+                format!("the topic {:?} is not a word or phrase", topic.name),
+                "write a topic as ocean or ocean:7:3",
+            ));
         }
         within("the length of a topic", topic.name.len(), LONGEST_PHRASE)?;
         if recipe.topics[..index].iter().any(|other| verse::fold(&other.name) == verse::fold(&topic.name)) {
-            return Err(Error::settings(format!("the topic '{}' is given twice", topic.name), "raise its alpha instead"));
+            return Err(Error::settings(
+                format!("the topic '{}' is given twice", topic.name),
+                "raise its alpha instead",
+            ));
         }
     }
     if let Some(opening) = &recipe.opening {
         within("the length of --opening", opening.len(), LONGEST_PHRASE)?;
         if opening.contains(['\n', '\r', '\u{2028}', '\u{2029}']) {
-            return Err(Error::settings("--opening holds more than one line", "put whole lines in a file, and use --continue"));
+            return Err(Error::settings(
+                "--opening holds more than one line",
+                "put whole lines in a file, and use --continue",
+            ));
         }
     }
     let shaping = [
@@ -180,8 +213,14 @@ fn check_ranges(recipe: &Recipe) -> Result<()> {
         let message = format!("--method wope writes lines of 15 words as the paper does, so it cannot follow {flag}");
         return Err(Error::settings(message, format!("leave out {flag}, or use --method verse")));
     }
-    if recipe.form == Some(Form::Haiku) && !recipe.syllables.is_empty() && recipe.syllables != Form::Haiku.rules().syllables {
-        return Err(Error::settings("--form haiku has 5,7,5 syllables, but --syllables says otherwise", "leave out one of the two"));
+    if recipe.form == Some(Form::Haiku)
+        && !recipe.syllables.is_empty()
+        && recipe.syllables != Form::Haiku.rules().syllables
+    {
+        return Err(Error::settings(
+            "--form haiku has 5,7,5 syllables, but --syllables says otherwise",
+            "leave out one of the two",
+        ));
     }
     Ok(())
 }

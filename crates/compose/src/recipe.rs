@@ -113,9 +113,13 @@ impl Form {
             Self::Haiku => Rules { lines: Some(3), syllables: &[5, 7, 5], ..free },
             Self::Couplets => Rules { rhyme: Some("aa"), ..free },
             Self::Quatrain => Rules { lines: Some(4), rhyme: Some("abab"), ..free },
-            Self::Limerick => {
-                Rules { lines: Some(5), rhyme: Some("aabba"), syllables: &[8, 8, 5, 5, 8], meter: Some(Meter::Amphibrachic), ..free }
-            }
+            Self::Limerick => Rules {
+                lines: Some(5),
+                rhyme: Some("aabba"),
+                syllables: &[8, 8, 5, 5, 8],
+                meter: Some(Meter::Amphibrachic),
+                ..free
+            },
             Self::Sonnet => Rules {
                 lines: Some(14),
                 rhyme: Some("ababcdcdefefgg"),

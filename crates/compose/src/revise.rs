@@ -14,14 +14,27 @@ use crate::{ComposedLine, Composer, Plan, Topic, WordSpace};
 
 impl Composer {
     /// Up to `count` different lines for a plan made by [`Plan::for_line`], best first.
-    pub fn suggest(&self, plan: &Plan, topics: &[Topic], space: Option<&WordSpace>, count: usize, listener: &dyn crate::Listener) -> Result<Vec<ComposedLine>> {
+    pub fn suggest(
+        &self,
+        plan: &Plan,
+        topics: &[Topic],
+        space: Option<&WordSpace>,
+        count: usize,
+        listener: &dyn crate::Listener,
+    ) -> Result<Vec<ComposedLine>> {
         /// How much the likelihood of the next line counts beside the line's own merit.
         const FIT: f32 = 0.35;
         let search = self.search(plan, topics, space, listener);
         let start = self.start(plan, topics, Arc::new(plan.given.iter().cloned().map(Arc::new).collect()))?;
         let lines = count * plan.effort.div_ceil(2);
         let mut random = ChaCha8Rng::seed_from_u64(plan.recipe.seed.unwrap_or_default());
-        let mut drafts = sample::lines(&search, &[start], Breadth { lanes: (lines + lines / 4).min(30), lines, poems: 1 }, &mut random, &|line| listener.line(&ComposedLine::new(line, topics, space, false)))?;
+        let mut drafts = sample::lines(
+            &search,
+            &[start],
+            Breadth { lanes: (lines + lines / 4).min(30), lines, poems: 1 },
+            &mut random,
+            &|line| listener.line(&ComposedLine::new(line, topics, space, false)),
+        )?;
         if let Some(next) = plan.following.first() {
             let fits = likelihoods(&search, &drafts, next.text.trim());
             drafts.iter_mut().zip(fits).for_each(|(draft, fit)| draft.merit += FIT * fit);
@@ -31,11 +44,23 @@ impl Composer {
         let head = |draft: &Draft| draft.line.written().take(3).map(|word| word.folded.clone()).collect::<Vec<_>>();
         let mut order: Vec<_> = (0..drafts.len()).collect();
         order.sort_by_key(|&index| drafts[..index].iter().any(|better| head(better) == head(&drafts[index])));
-        Ok(order.into_iter().take(count).map(|index| ComposedLine::new(&drafts[index].line, topics, space, false)).collect())
+        Ok(order
+            .into_iter()
+            .take(count)
+            .map(|index| ComposedLine::new(&drafts[index].line, topics, space, false))
+            .collect())
     }
 
     /// Up to `count` words to stand in place of `word`, after the plan's opening and before `rest` of the line.
-    pub fn alternatives(&self, plan: &Plan, topics: &[Topic], word: &str, rest: &str, count: usize, watcher: &dyn Watcher) -> Result<Vec<String>> {
+    pub fn alternatives(
+        &self,
+        plan: &Plan,
+        topics: &[Topic],
+        word: &str,
+        rest: &str,
+        count: usize,
+        watcher: &dyn Watcher,
+    ) -> Result<Vec<String>> {
         let search = self.search(plan, topics, None, watcher);
         let start = self.start(plan, topics, Arc::new(plan.given.iter().cloned().map(Arc::new).collect()))?;
         let replaced = Line::given(word);
@@ -45,14 +70,24 @@ impl Composer {
             let same_kind = new.stem.is_some() == old.stem.is_some() && new.folded != old.folded;
             let same_length = !plan.has_form() || new.syllables() == old.syllables();
             let lift = choice.score - start.score(choice.tokens[0]);
-            (same_kind && same_length).then(|| (Draft { line: line.clone(), merit: lift.max(0.0) / 2.0, ..start.clone() }, choice.tokens))
+            (same_kind && same_length)
+                .then(|| (Draft { line: line.clone(), merit: lift.max(0.0) / 2.0, ..start.clone() }, choice.tokens))
         };
-        let drafts = search.advance(search.choices(&start, 300).into_iter().filter_map(candidate).take(3 * count).collect());
+        let drafts =
+            search.advance(search.choices(&start, 300).into_iter().filter_map(candidate).take(3 * count).collect());
         watcher.check()?;
         let fits = likelihoods(&search, &drafts, &format!("{rest}\n"));
-        let mut ranked: Vec<_> = drafts.iter().zip(fits).map(|(draft, fit)| (draft.merit + draft.likelihoods.iter().sum::<f32>() + fit, draft)).collect();
+        let mut ranked: Vec<_> = drafts
+            .iter()
+            .zip(fits)
+            .map(|(draft, fit)| (draft.merit + draft.likelihoods.iter().sum::<f32>() + fit, draft))
+            .collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        Ok(ranked.into_iter().take(count).map(|(_, draft)| draft.line.text[draft.line.typed..].trim().to_owned()).collect())
+        Ok(ranked
+            .into_iter()
+            .take(count)
+            .map(|(_, draft)| draft.line.text[draft.line.typed..].trim().to_owned())
+            .collect())
     }
 }
 

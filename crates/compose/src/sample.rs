@@ -30,7 +30,7 @@ impl Breadth {
     }
 }
 
-const TEMPERATURE: f32 = 0.8;
+const TEMPERATURE: f32 = 0.62;
 /// Choices this far below the best are noise more often than invention.
 const REACH: f32 = 4.0;
 /// A line that needed a token less likely than this has lost its grammar, and its lane starts again.
@@ -40,7 +40,13 @@ const PATIENCE: usize = 26;
 const MOST_STEPS: usize = 240;
 
 /// Finishes the current line of the `parents` in several different ways, best first. `found` hears each at once.
-pub(crate) fn lines(search: &Search<'_>, parents: &[Draft], breadth: Breadth, random: &mut ChaCha8Rng, found: &dyn Fn(&Line)) -> Result<Vec<Draft>> {
+pub(crate) fn lines(
+    search: &Search<'_>,
+    parents: &[Draft],
+    breadth: Breadth,
+    random: &mut ChaCha8Rng,
+    found: &dyn Fn(&Line),
+) -> Result<Vec<Draft>> {
     let (mut lanes, mut finished): (Vec<Draft>, Vec<Draft>) = (Vec::new(), Vec::new());
     let patience = PATIENCE * breadth.lines.div_ceil(breadth.lanes);
     let mut starts = parents.iter().cycle();
@@ -93,7 +99,8 @@ fn advance_distinct(search: &Search<'_>, moves: Vec<(Draft, Arc<[Token]>)>) -> V
     let mut distinct: Vec<(Draft, Arc<[Token]>)> = Vec::new();
     let mut places = Vec::new();
     for (draft, tokens) in moves {
-        let twin = distinct.iter().position(|(other, others)| Arc::ptr_eq(&other.scores, &draft.scores) && *others == tokens);
+        let twin =
+            distinct.iter().position(|(other, others)| Arc::ptr_eq(&other.scores, &draft.scores) && *others == tokens);
         places.push(twin.unwrap_or(distinct.len()));
         distinct.extend(twin.is_none().then_some((draft, tokens)));
     }
@@ -103,12 +110,14 @@ fn advance_distinct(search: &Search<'_>, moves: Vec<(Draft, Arc<[Token]>)>) -> V
 
 /// One choice among those allowed, by the Gumbel trick: only the choices that could win are checked.
 fn draw(search: &Search<'_>, draft: &Draft, random: &mut ChaCha8Rng) -> Option<(Line, Arc<[Token]>)> {
-    let take = |choice: &Choice| Some((search.extended(&draft.past, &draft.line, &choice.tokens)?, choice.tokens.clone()));
+    let take =
+        |choice: &Choice| Some((search.extended(&draft.past, &draft.line, &choice.tokens)?, choice.tokens.clone()));
     [64, 512].into_iter().find_map(|count| {
         let choices = search.choices(draft, count);
         let first = choices.iter().position(|choice| take(choice).is_some())?;
         let near = choices[first..].iter().take_while(|choice| choice.score >= choices[first].score - REACH);
-        let mut shuffled: Vec<_> = near.map(|choice| (choice.score / TEMPERATURE - (-random.random::<f32>().ln()).ln(), choice)).collect();
+        let mut shuffled: Vec<_> =
+            near.map(|choice| (choice.score / TEMPERATURE - (-random.random::<f32>().ln()).ln(), choice)).collect();
         shuffled.sort_by(|a, b| b.0.total_cmp(&a.0));
         shuffled.into_iter().find_map(|(_, choice)| take(choice))
     })

@@ -99,12 +99,23 @@ impl<'a> Search<'a> {
 
     /// The error for a line that no draft could finish.
     pub fn dead_end(&self, line: usize) -> Error {
-        let tallies = self.constraints.iter().zip(&self.refusals).map(|(constraint, count)| (constraint.setting(), count.load(Ordering::Relaxed)));
-        let mut settings: Vec<_> = tallies.filter_map(|(setting, count)| Some((setting?, count))).filter(|&(_, count)| count > 0).collect();
+        let tallies = self
+            .constraints
+            .iter()
+            .zip(&self.refusals)
+            .map(|(constraint, count)| (constraint.setting(), count.load(Ordering::Relaxed)));
+        let mut settings: Vec<_> =
+            tallies.filter_map(|(setting, count)| Some((setting?, count))).filter(|&(_, count)| count > 0).collect();
         settings.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
         let names: Vec<_> = settings.into_iter().map(|(setting, _)| setting).collect();
-        let cause = if names.is_empty() { "reads as English verse".to_owned() } else { format!("keeps {}", names.join(" and ")) };
-        Error::mismatch(format!("the model found no line {} that {cause}", line + 1), "try another seed or a higher --effort, or ask for less")
+        let cause = if names.is_empty() {
+            "reads as English verse".to_owned()
+        } else {
+            format!("keeps {}", names.join(" and "))
+        };
+        Error::mismatch(
+            format!("the model found no line {} that {cause}", line + 1),
+            "try another seed or a higher --effort, or ask for less",
+        )
     }
 }
-

@@ -26,7 +26,12 @@ const SIZE: usize = 100;
 
 impl Topic {
     /// The paper's topic: the nearest whole tokens, by the language model's own embeddings.
-    pub(crate) fn by_model(recipe: &TopicRecipe, model: &dyn LanguageModel, vocabulary: &Vocabulary, space: &WordSpace) -> Result<Self> {
+    pub(crate) fn by_model(
+        recipe: &TopicRecipe,
+        model: &dyn LanguageModel,
+        vocabulary: &Vocabulary,
+        space: &WordSpace,
+    ) -> Result<Self> {
         let tokens = vocabulary.encode_within(&format!(" {}", recipe.name));
         let embeddings = model.embeddings(&tokens);
         let centre = vector::mean_row(&embeddings, embeddings.len() / tokens.len());
@@ -45,7 +50,10 @@ impl Topic {
         let centre = embedder.embed(&[&recipe.name]).concat();
         let near = space.nearest(&centre, 6 * SIZE);
         let witnesses = near.iter().filter(|(word, _)| !looks_alike(word)).take(WITNESSES);
-        let mut sense = vector::mean_row(&witnesses.filter_map(|(word, _)| space.vector(word)).flatten().collect::<Vec<_>>(), centre.len());
+        let mut sense = vector::mean_row(
+            &witnesses.filter_map(|(word, _)| space.vector(word)).flatten().collect::<Vec<_>>(),
+            centre.len(),
+        );
         vector::normalize(&mut sense);
         let own_stems: Vec<_> = own.iter().map(|word| verse::stem(word)).collect();
         let score = |&(word, cosine): &(&'static str, f32)| {
@@ -71,14 +79,22 @@ impl Topic {
 
     fn edited(recipe: &TopicRecipe, nearest: Vec<&str>, method: Method) -> Result<Self> {
         let fold = |words: &[String]| words.iter().map(|word| word.trim().to_lowercase()).collect::<Vec<_>>();
-        let key = |word: &str| if method == Method::Verse { verse::stem(&verse::fold(word)) } else { verse::fold(word) };
+        let key =
+            |word: &str| if method == Method::Verse { verse::stem(&verse::fold(word)) } else { verse::fold(word) };
         let removed: Vec<_> = fold(&recipe.remove).iter().map(|word| key(word)).collect();
-        let base = if recipe.words.is_empty() { nearest.into_iter().map(str::to_owned).collect() } else { fold(&recipe.words) };
+        let base = if recipe.words.is_empty() {
+            nearest.into_iter().map(str::to_owned).collect()
+        } else {
+            fold(&recipe.words)
+        };
         let mut seen = rustc_hash::FxHashSet::default();
         let kept = fold(&recipe.add).into_iter().chain(base.into_iter().filter(|word| !removed.contains(&key(word))));
         let words: Vec<_> = kept.filter(|word| !word.is_empty() && seen.insert(word.clone())).collect();
         if words.is_empty() {
-            return Err(Error::settings(format!("the topic '{}' has no words left", recipe.name), "remove fewer, or add some"));
+            return Err(Error::settings(
+                format!("the topic '{}' has no words left", recipe.name),
+                "remove fewer, or add some",
+            ));
         }
         let name = &recipe.name;
         let is_known = |part: &str| Lexicon::english().entry(part).is_some() || part.parse::<u64>().is_ok();
@@ -88,7 +104,12 @@ impl Topic {
             format!("'{name}' is not English as Versewave knows it, and was taken for: {taken_for}. Check its spelling, or give its words.")
         });
         // A phrase is known by its last word.
-        let ranks = words.iter().enumerate().rev().map(|(rank, word)| (key(word.rsplit(' ').next().unwrap_or(word)), rank)).collect();
+        let ranks = words
+            .iter()
+            .enumerate()
+            .rev()
+            .map(|(rank, word)| (key(word.rsplit(' ').next().unwrap_or(word)), rank))
+            .collect();
         Ok(Self { name: name.clone(), wave: recipe.wave, words, warning, ranks, method, centre: Vec::new() })
     }
 
@@ -101,5 +122,9 @@ impl Topic {
 
 /// The index of the topic that holds `word` nearest, and its rank there.
 pub(crate) fn owner(topics: &[Topic], word: &Word) -> Option<(usize, usize)> {
-    topics.iter().enumerate().filter_map(|(index, topic)| Some((index, topic.rank(word)?))).min_by_key(|&(_, rank)| rank)
+    topics
+        .iter()
+        .enumerate()
+        .filter_map(|(index, topic)| Some((index, topic.rank(word)?)))
+        .min_by_key(|&(_, rank)| rank)
 }

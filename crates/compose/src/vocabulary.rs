@@ -22,7 +22,10 @@ pub(crate) fn tokenizer(json: &[u8]) -> Result<Tokenizer> {
 }
 
 pub(crate) fn unreadable(cause: impl std::fmt::Display) -> Error {
-    Error::malformed(format!("tokenizer.json cannot be used: {cause}"), "use the file that was published with the weights")
+    Error::malformed(
+        format!("tokenizer.json cannot be used: {cause}"),
+        "use the file that was published with the weights",
+    )
 }
 
 /// The printable character that byte-level tokenizers write for each byte.
@@ -55,7 +58,10 @@ impl Vocabulary {
             }
         };
         let pieces: Vec<Vec<u8>> = (0..len as Token).map(piece).collect();
-        let newline = pieces.iter().position(|piece| piece == b"\n").ok_or_else(|| unreadable("it has no token for a line end"))?;
+        let newline = pieces
+            .iter()
+            .position(|piece| piece == b"\n")
+            .ok_or_else(|| unreadable("it has no token for a line end"))?;
         let start = tokenizer.encode_fast("", true).map_err(unreadable)?.get_ids().to_vec();
         Ok(Self { tokenizer, pieces, newline: newline as Token, start })
     }
@@ -80,7 +86,8 @@ impl Vocabulary {
 
     /// The tokens of a text that continues another.
     pub fn encode_within(&self, text: &str) -> Vec<Token> {
-        let tokens = self.tokenizer.encode_fast(text, false).map(|encoding| encoding.get_ids().to_vec()).unwrap_or_default();
+        let tokens =
+            self.tokenizer.encode_fast(text, false).map(|encoding| encoding.get_ids().to_vec()).unwrap_or_default();
         let mut tokens: Vec<_> = tokens.into_iter().filter(|&token| (token as usize) < self.pieces.len()).collect();
         // SentencePiece puts a space before every text.
         if tokens.first().is_some_and(|&first| self.piece(first) == b" ") && self.bytes(&tokens).len() > text.len() {

@@ -35,7 +35,10 @@ impl Wave {
 
     pub fn new(alpha: f32, beta: usize) -> Result<Self> {
         if !(0.0..=Self::HIGHEST).contains(&alpha) {
-            return Err(Error::settings(format!("alpha is {alpha}, but must lie between 0 and {}", Self::HIGHEST), "5 to 9 works well"));
+            return Err(Error::settings(
+                format!("alpha is {alpha}, but must lie between 0 and {}", Self::HIGHEST),
+                "5 to 9 works well",
+            ));
         }
         if beta == 0 {
             return Err(Error::settings("beta is 0, but must be at least 1", "2 to 6 works well"));
@@ -47,12 +50,17 @@ impl Wave {
     pub fn parse(alpha: Option<&str>, beta: Option<&str>) -> Result<Self> {
         let number = |name: &str, text: Option<&str>| {
             let text = text.map(str::trim).filter(|text| !text.is_empty());
-            let refuse = |text| Error::settings(format!("{name} is '{text}', which is not a number"), "write a topic as ocean:7:3");
+            let refuse = |text| {
+                Error::settings(format!("{name} is '{text}', which is not a number"), "write a topic as ocean:7:3")
+            };
             text.map(|text| text.replace(',', ".").parse::<f32>().map_err(|_| refuse(text))).transpose()
         };
         let beta = number("beta", beta)?;
         if let Some(beta) = beta.filter(|beta| beta.fract() != 0.0 || *beta < 0.0) {
-            return Err(Error::settings(format!("beta is {beta}, but must be a whole number from 1"), "2 to 6 works well"));
+            return Err(Error::settings(
+                format!("beta is {beta}, but must be a whole number from 1"),
+                "2 to 6 works well",
+            ));
         }
         Unchecked { alpha: number("alpha", alpha)?, beta: beta.map(|beta| beta as usize) }.try_into()
     }

@@ -35,13 +35,16 @@ const ROWS_PER_GROUP: usize = 8;
 
 impl<'a> Pass<'a> {
     pub fn new(feeds: &'a [Feed<'a>], heads: Heads, layers: usize) -> Self {
-        let rows = feeds.iter().enumerate().flat_map(|(index, feed)| (0..feed.tokens.len()).map(move |place| (index, place)));
+        let rows =
+            feeds.iter().enumerate().flat_map(|(index, feed)| (0..feed.tokens.len()).map(move |place| (index, place)));
         let rows: Vec<_> = rows.collect();
         let prefix = |row: usize| &feeds[rows[row].0].context.prefix;
         let mut groups: Vec<Range<usize>> = Vec::new();
         for row in 0..rows.len() {
             match groups.last_mut() {
-                Some(group) if group.len() < ROWS_PER_GROUP && Arc::ptr_eq(prefix(group.start), prefix(row)) => group.end += 1,
+                Some(group) if group.len() < ROWS_PER_GROUP && Arc::ptr_eq(prefix(group.start), prefix(row)) => {
+                    group.end += 1
+                }
                 _ => groups.push(row..row + 1),
             }
         }
@@ -71,7 +74,8 @@ impl<'a> Pass<'a> {
             }
         }
         let jobs = (0..self.groups.len() * keys).into_par_iter().with_max_len(1);
-        let parts: Vec<_> = jobs.map(|job| self.attend_head(qkv, self.groups[job / keys].clone(), job % keys)).collect();
+        let parts: Vec<_> =
+            jobs.map(|job| self.attend_head(qkv, self.groups[job / keys].clone(), job % keys)).collect();
         let shared = queries / keys * width;
         let mut out = Vec::with_capacity(self.rows.len() * queries * width);
         for (group, parts) in self.groups.iter().zip(parts.chunks(keys)) {
@@ -108,12 +112,21 @@ impl<'a> Pass<'a> {
         let (mut pairs, mut weights) = (Vec::new(), Vec::new());
         for (index, row) in rows.clone().enumerate() {
             // Each token's entry lies far from the last, where the processor would not look ahead.
-            (row + usize::from(index > 0)..rows.end.min(row + 2)).flat_map(loose).flat_map(|entry| entry.chunks(16)).for_each(|line| crate::vector::prefetch(line.as_ptr()));
+            (row + usize::from(index > 0)..rows.end.min(row + 2))
+                .flat_map(loose)
+                .flat_map(|entry| entry.chunks(16))
+                .for_each(|line| crate::vector::prefetch(line.as_ptr()));
             pairs.clear();
             pairs.extend(loose(row).map(|entry| entry.split_at(width)));
             for query in index * sharing..(index + 1) * sharing {
                 let scores = &mut scores[query * prefix.len..][..prefix.len];
-                attend_loose(&q[query * width..][..width], &pairs, scores, &mut weights, &mut out[query * width..][..width]);
+                attend_loose(
+                    &q[query * width..][..width],
+                    &pairs,
+                    scores,
+                    &mut weights,
+                    &mut out[query * width..][..width],
+                );
             }
         }
         if let Some([_, values]) = prefix.heads.get(slot) {
@@ -125,7 +138,13 @@ impl<'a> Pass<'a> {
 
 /// Attends to (key, value) pairs one by one. `others` are the scores of further keys, and become their weights.
 #[multiversion(targets("x86_64+avx2"))]
-fn attend_loose(query: &[f32], pairs: &[(&[f32], &[f32])], others: &mut [f32], weights: &mut Vec<f32>, out: &mut [f32]) {
+fn attend_loose(
+    query: &[f32],
+    pairs: &[(&[f32], &[f32])],
+    others: &mut [f32],
+    weights: &mut Vec<f32>,
+    out: &mut [f32],
+) {
     weights.clear();
     weights.extend_from_slice(others);
     for (key, _) in pairs {

@@ -49,15 +49,27 @@ impl<'a> Checkpoint<'a> {
     pub(crate) fn values(&self, name: &str, len: usize) -> Result<Vec<f32>> {
         let mut values = self.stored(name, len)?;
         let [up, down] = ["up", "down"].map(|part| name.replace(".weight", &format!(".{part}")));
-        if let Some(&[rank, inputs]) = self.find(&down).filter(|_| down != name).as_ref().map(TensorView::shape).filter(|shape| !shape.contains(&0)) {
+        if let Some(&[rank, inputs]) = self
+            .find(&down)
+            .filter(|_| down != name)
+            .as_ref()
+            .map(TensorView::shape)
+            .filter(|shape| !shape.contains(&0))
+        {
             let (up, down) = (self.stored(&up, len / inputs * rank)?, self.stored(&down, rank * inputs)?);
-            multiply(&mut values, view(&up, [len / inputs, rank], rank), rten_gemm::GemmInputB::Unpacked(view(&down, [rank, inputs], inputs)), 1.0);
+            multiply(
+                &mut values,
+                view(&up, [len / inputs, rank], rank),
+                rten_gemm::GemmInputB::Unpacked(view(&down, [rank, inputs], inputs)),
+                1.0,
+            );
         }
         Ok(values)
     }
 
     fn stored(&self, name: &str, len: usize) -> Result<Vec<f32>> {
-        let tensor = self.find(name).ok_or_else(|| Error::malformed(format!("the tensor '{name}' is missing"), HINT))?;
+        let tensor =
+            self.find(name).ok_or_else(|| Error::malformed(format!("the tensor '{name}' is missing"), HINT))?;
         let data = tensor.data();
         let values: Vec<f32> = match tensor.dtype() {
             Dtype::F32 => data.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),

@@ -55,7 +55,9 @@ impl Context {
         self.prefix = Arc::default();
         let pack_head = |head: usize| {
             let mut both = Vec::with_capacity(len * 2 * head_width);
-            self.entries.iter().for_each(|entry| both.extend_from_slice(&entry[head * 2 * head_width..][..2 * head_width]));
+            self.entries
+                .iter()
+                .for_each(|entry| both.extend_from_slice(&entry[head * 2 * head_width..][..2 * head_width]));
             let [keys, values] = [0, head_width].map(|start| view(&both[start..], [len, head_width], 2 * head_width));
             [keys.transposed(), values].map(|matrix| GemmExecutor::<f32>::new().prepack_b(matrix))
         };

@@ -88,7 +88,8 @@ impl Network for Decoder {
         let Shape { vocabulary, width, .. } = shape;
         let embeddings = weights.table(shape.embeddings, vocabulary, width)?;
         let head = weights.matrix(vocabulary, width, |checkpoint| {
-            let mut head = checkpoint.values(if shape.tied { shape.embeddings } else { "lm_head.weight" }, vocabulary * width)?;
+            let mut head =
+                checkpoint.values(if shape.tied { shape.embeddings } else { "lm_head.weight" }, vocabulary * width)?;
             // What all tokens share cancels in the softmax, and would use up bits.
             let mean = vector::mean_row(&head, width);
             each_row(&mut head, width, |row| vector::add_scaled(row, -1.0, &mean));

@@ -1,6 +1,5 @@
 //! Tiny models with seeded random weights, for tests that need a real network and no download.
 
-
 use rand::{Rng, SeedableRng};
 pub use safetensors::Dtype;
 use safetensors::tensor::TensorView;
@@ -24,9 +23,12 @@ impl Generated {
         model.weight("wte", &[vocabulary, WIDTH]).weight("wpe", &[1024, WIDTH]).biased("ln_f", &[WIDTH]);
         for layer in 0..LAYERS {
             model.biased(&format!("h.{layer}.ln_1"), &[WIDTH]).biased(&format!("h.{layer}.ln_2"), &[WIDTH]);
-            for (name, inputs, outputs) in
-                [("attn.c_attn", WIDTH, 3 * WIDTH), ("attn.c_proj", WIDTH, WIDTH), ("mlp.c_fc", WIDTH, INNER), ("mlp.c_proj", INNER, WIDTH)]
-            {
+            for (name, inputs, outputs) in [
+                ("attn.c_attn", WIDTH, 3 * WIDTH),
+                ("attn.c_proj", WIDTH, WIDTH),
+                ("mlp.c_fc", WIDTH, INNER),
+                ("mlp.c_proj", INNER, WIDTH),
+            ] {
                 model.weight(&format!("h.{layer}.{name}"), &[inputs, outputs]);
                 model.tensors.push((format!("h.{layer}.{name}.bias"), vec![outputs]));
             }
@@ -39,7 +41,10 @@ impl Generated {
             "hidden_size": WIDTH, "intermediate_size": INNER, "num_hidden_layers": LAYERS, "num_attention_heads": 4,
             "num_key_value_heads": 2, "rms_norm_eps": 1e-5, "rope_theta": 500.0});
         let mut model = Self { config, tensors: Vec::new() };
-        model.weight("model.embed_tokens", &[vocabulary, WIDTH]).weight("lm_head", &[vocabulary, WIDTH]).weight("model.norm", &[WIDTH]);
+        model
+            .weight("model.embed_tokens", &[vocabulary, WIDTH])
+            .weight("lm_head", &[vocabulary, WIDTH])
+            .weight("model.norm", &[WIDTH]);
         for layer in 0..LAYERS {
             for (name, shape) in [
                 ("input_layernorm", &[WIDTH][..]),
@@ -66,7 +71,10 @@ impl Generated {
         for (name, rows) in [("word", vocabulary), ("position", 64), ("token_type", 2)] {
             model.weight(&format!("bert.embeddings.{name}_embeddings"), &[rows, WIDTH]);
         }
-        model.biased("bert.embeddings.LayerNorm", &[WIDTH]).biased("bert.pooler.dense", &[WIDTH, WIDTH]).biased("classifier", &[2, WIDTH]);
+        model
+            .biased("bert.embeddings.LayerNorm", &[WIDTH])
+            .biased("bert.pooler.dense", &[WIDTH, WIDTH])
+            .biased("classifier", &[2, WIDTH]);
         model.encoder("bert.encoder.layer", crate::bert::LAYER_NAMES);
         model
     }
@@ -88,10 +96,14 @@ impl Generated {
                 model.biased(&format!("{name}.layer_norm"), &[16]);
             }
         }
-        for (name, shape) in [("weight_g", vec![1, 1, 8]), ("weight_v", vec![WIDTH, WIDTH / 2, 8]), ("bias", vec![WIDTH])] {
+        for (name, shape) in
+            [("weight_g", vec![1, 1, 8]), ("weight_v", vec![WIDTH, WIDTH / 2, 8]), ("bias", vec![WIDTH])]
+        {
             model.tensors.push((format!("wav2vec2.encoder.pos_conv_embed.conv.{name}"), shape));
         }
-        model.biased("wav2vec2.feature_projection.layer_norm", &[16]).biased("wav2vec2.feature_projection.projection", &[WIDTH, 16]);
+        model
+            .biased("wav2vec2.feature_projection.layer_norm", &[16])
+            .biased("wav2vec2.feature_projection.projection", &[WIDTH, 16]);
         model.biased("wav2vec2.encoder.layer_norm", &[WIDTH]).biased("lm_head", &[vocabulary, WIDTH]);
         model.encoder("wav2vec2.encoder.layers", crate::wav2vec2::LAYER_NAMES);
         model
@@ -128,7 +140,9 @@ impl Generated {
         let data: Vec<Vec<u8>> = self.tensors.iter().enumerate().map(values).collect();
         let shard = |shard| {
             let own = self.tensors.iter().zip(&data).skip(shard).step_by(count);
-            let views = own.map(|((name, shape), data)| (name, TensorView::new(dtype, shape.clone(), data).expect("the sizes agree")));
+            let views = own.map(|((name, shape), data)| {
+                (name, TensorView::new(dtype, shape.clone(), data).expect("the sizes agree"))
+            });
             safetensors::serialize(views, None).expect("the names are distinct")
         };
         (0..count).map(shard).collect()

@@ -36,7 +36,8 @@ impl Linear {
     pub fn stacked(weights: &mut Weights<'_>, parts: &[(String, usize)], inputs: usize, biased: bool) -> Result<Self> {
         let outputs = parts.iter().map(|(_, outputs)| outputs).sum();
         let gather = |checkpoint: &Checkpoint<'_>, kind: &str, width: usize| {
-            let parts = parts.iter().map(|(name, outputs)| checkpoint.values(&format!("{name}.{kind}"), outputs * width));
+            let parts =
+                parts.iter().map(|(name, outputs)| checkpoint.values(&format!("{name}.{kind}"), outputs * width));
             Ok(parts.collect::<Result<Vec<_>>>()?.concat())
         };
         let matrix = weights.matrix(outputs, inputs, |checkpoint| gather(checkpoint, "weight", inputs))?;
@@ -138,7 +139,8 @@ impl EncoderLayer {
         let (width, inner, epsilon) = (shape.hidden_size, shape.intermediate_size, shape.layer_norm_eps);
         crate::config::head_width(width, shape.num_attention_heads)?;
         let layer = |index| {
-            let [q, k, v, merge, attention_norm, widen, narrow, feed_norm] = names.map(|name| format!("{prefix}.{index}.{name}"));
+            let [q, k, v, merge, attention_norm, widen, narrow, feed_norm] =
+                names.map(|name| format!("{prefix}.{index}.{name}"));
             Ok(Self {
                 qkv: Linear::stacked(weights, &[(q, width), (k, width), (v, width)], width, true)?,
                 merge: Linear::load(weights, &merge, width, width)?,

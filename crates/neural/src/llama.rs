@@ -50,7 +50,9 @@ impl Llama {
         config.expect("rope_scaling", &[])?;
         match config.field("rope_parameters")["rope_type"].as_str() {
             None | Some("default") => Ok(()),
-            Some(other) => Err(Error::unsupported(format!("the rope_type '{other}' is not supported"), "choose another model")),
+            Some(other) => {
+                Err(Error::unsupported(format!("the rope_type '{other}' is not supported"), "choose another model"))
+            }
         }
     }
 

@@ -86,7 +86,9 @@ impl Network for Wav2Vec2 {
         let features = sizes.conv_dim[sizes.conv_dim.len() - 1];
         Ok(Self {
             first: FirstConvolution::load(weights, &sizes)?,
-            convolutions: (1..sizes.conv_dim.len()).map(|index| convolution(weights, &sizes, index)).collect::<Result<_>>()?,
+            convolutions: (1..sizes.conv_dim.len())
+                .map(|index| convolution(weights, &sizes, index))
+                .collect::<Result<_>>()?,
             feature_norm: Norm::layer(weights, "feature_projection.layer_norm", features, epsilon)?,
             projection: Linear::load(weights, "feature_projection.projection", width, features)?,
             position_groups: position_groups(weights, &sizes)?,
@@ -111,7 +113,8 @@ fn convolution(weights: &mut Weights<'_>, sizes: &Sizes, index: usize) -> Result
         Ok(taps_first(&checkpoint.values(&name("conv.weight"), outputs * channels * taps)?, channels, taps))
     })?;
     let bias = sizes.conv_bias.then(|| weights.vector(&name("conv.bias"), outputs)).transpose()?;
-    let norm = (sizes.feat_extract_norm == "layer").then(|| Norm::layer(weights, &name("layer_norm"), outputs, CONVOLUTION_EPSILON));
+    let norm = (sizes.feat_extract_norm == "layer")
+        .then(|| Norm::layer(weights, &name("layer_norm"), outputs, CONVOLUTION_EPSILON));
     Ok((Linear::new(matrix, bias), norm.transpose()?))
 }
 
@@ -127,7 +130,8 @@ fn position_groups(weights: &mut Weights<'_>, sizes: &Sizes) -> Result<Vec<Matri
             let mut squares = vec![0f32; taps];
             directions.chunks(taps).for_each(|row| squares.iter_mut().zip(row).for_each(|(sum, x)| *sum += x * x));
             let own = directions[group * channels * channels * taps..][..channels * channels * taps].iter().enumerate();
-            let own: Vec<f32> = own.map(|(index, x)| x * lengths[index % taps] / squares[index % taps].sqrt()).collect();
+            let own: Vec<f32> =
+                own.map(|(index, x)| x * lengths[index % taps] / squares[index % taps].sqrt()).collect();
             Ok(taps_first(&own, channels, taps))
         })
     };
@@ -143,7 +147,11 @@ impl FirstConvolution {
                 Ok(vector::transposed(&checkpoint.values(&name("conv.weight"), channels * taps)?, taps))
             })?,
             bias: weights.vector_from(channels, |checkpoint| {
-                if checkpoint.has(&name("conv.bias")) { checkpoint.values(&name("conv.bias"), channels) } else { Ok(vec![0.0; channels]) }
+                if checkpoint.has(&name("conv.bias")) {
+                    checkpoint.values(&name("conv.bias"), channels)
+                } else {
+                    Ok(vec![0.0; channels])
+                }
             })?,
             norm: if sizes.feat_extract_norm == "layer" {
                 FirstNorm::Layer(Norm::layer(weights, &name("layer_norm"), channels, CONVOLUTION_EPSILON)?)
@@ -171,7 +179,11 @@ impl FirstConvolution {
         for (channel, bias) in bias.iter_mut().enumerate() {
             let weight = |tap: usize| f64::from(weights[tap * channels + channel]);
             let mean = (0..taps).map(|tap| weight(tap) * sums[tap]).sum::<f64>() / count;
-            let square = products.iter().enumerate().map(|(i, product)| weight(i / taps) * weight(i % taps) * product).sum::<f64>();
+            let square = products
+                .iter()
+                .enumerate()
+                .map(|(i, product)| weight(i / taps) * weight(i % taps) * product)
+                .sum::<f64>();
             let variance = (square / count - mean * mean).max(0.0) as f32;
             let factor = gain.values::<f32>()[channel] / (variance + CONVOLUTION_EPSILON).sqrt();
             (0..taps).for_each(|tap| weights[tap * channels + channel] *= factor);
@@ -193,7 +205,12 @@ impl Wav2Vec2 {
 
     /// Samples that one frame is made from.
     pub fn frame_len(&self) -> usize {
-        self.sizes.conv_kernel.iter().zip(&self.sizes.conv_stride).rev().fold(1, |len, (taps, stride)| (len - 1) * stride + taps)
+        self.sizes
+            .conv_kernel
+            .iter()
+            .zip(&self.sizes.conv_stride)
+            .rev()
+            .fold(1, |len, (taps, stride)| (len - 1) * stride + taps)
     }
 
     /// Log-probabilities `[frames, vocabulary]` for normalised sound at 16 kHz.
@@ -226,7 +243,8 @@ impl Wav2Vec2 {
         let Sizes { conv_dim, conv_kernel, conv_stride, .. } = &self.sizes;
         let rows = (samples.len() - conv_kernel[0]) / conv_stride[0] + 1;
         let mut x = bias.repeat(rows);
-        let weights = rten_gemm::GemmInputB::Unpacked(vector::view(weights, [conv_kernel[0], conv_dim[0]], conv_dim[0]));
+        let weights =
+            rten_gemm::GemmInputB::Unpacked(vector::view(weights, [conv_kernel[0], conv_dim[0]], conv_dim[0]));
         vector::multiply(&mut x, vector::view(samples, [rows, conv_kernel[0]], conv_stride[0]), weights, 1.0);
         if let FirstNorm::Layer(norm) = &self.first.norm {
             norm.apply_in_place(&mut x);

@@ -174,7 +174,8 @@ impl Table {
         for index in indices {
             let start = rows.len();
             rows.resize(start + self.width, 0.0);
-            self.blob.values::<f16>()[index as usize * self.width..][..self.width].convert_to_f32_slice(&mut rows[start..]);
+            self.blob.values::<f16>()[index as usize * self.width..][..self.width]
+                .convert_to_f32_slice(&mut rows[start..]);
         }
         rows
     }

@@ -3,13 +3,21 @@
 use std::io::Write;
 
 use versewave_neural::generated::{Dtype, Generated};
-use versewave_neural::{Bert, Checkpoint, Config, Context, Decoder, Feed, Kernel, LanguageModel, Network, Scores, Token, Wav2Vec2, Weights, convert};
+use versewave_neural::{
+    Bert, Checkpoint, Config, Context, Decoder, Feed, Kernel, LanguageModel, Network, Scores, Token, Wav2Vec2, Weights,
+    convert,
+};
 
 const VOCABULARY: usize = 70;
 
 fn converted<N: Network>(model: &Generated, dtype: Dtype, shards: usize) -> task::Result<Vec<u8>> {
     let (shards, mut bytes) = (model.shards(dtype, shards), Vec::new());
-    convert::<N>(&Config::parse(model.config.to_string().as_bytes())?, &Checkpoint::new(shards.iter().map(Vec::as_slice))?, &mut bytes, &task::Unwatched)?;
+    convert::<N>(
+        &Config::parse(model.config.to_string().as_bytes())?,
+        &Checkpoint::new(shards.iter().map(Vec::as_slice))?,
+        &mut bytes,
+        &task::Unwatched,
+    )?;
     Ok(bytes)
 }
 
@@ -58,7 +66,8 @@ fn batched_equals_single() {
         let (model, mut prompt): (Decoder, _) = (load(&model, Dtype::F32, 1, Kernel::best()), Context::default());
         model.read(&mut prompt, &text(40));
         let (drafts, mut contexts): (Vec<_>, _) = ((1..14).map(text).collect(), vec![prompt.clone(); 13]);
-        let mut feeds: Vec<_> = contexts.iter_mut().zip(&drafts).map(|(context, tokens)| Feed { context, tokens }).collect();
+        let mut feeds: Vec<_> =
+            contexts.iter_mut().zip(&drafts).map(|(context, tokens)| Feed { context, tokens }).collect();
         let single: Vec<_> = drafts.iter().flat_map(|tokens| after(&model, &mut prompt.clone(), tokens)).collect();
         assert!(distance(&model.advance(&mut feeds, Scores::Last), &single) < 2e-3);
     }
@@ -67,11 +76,16 @@ fn batched_equals_single() {
 #[test]
 fn every_kernel_type_and_sharding_gives_the_same_scores() {
     for model in decoders() {
-        let scores = |dtype, shards, kernel| after(&load(&model, dtype, shards, kernel), &mut Context::default(), &text(30));
+        let scores =
+            |dtype, shards, kernel| after(&load(&model, dtype, shards, kernel), &mut Context::default(), &text(30));
         let plain = scores(Dtype::F32, 1, Kernel::best());
         assert_eq!(plain, scores(Dtype::F32, 3, Kernel::Avx2));
         assert!(distance(&plain, &scores(Dtype::F32, 1, Kernel::Portable)) < 2e-3);
-        assert!([Dtype::F16, Dtype::BF16].into_iter().all(|dtype| distance(&plain, &scores(dtype, 2, Kernel::best())) < 0.1));
+        assert!(
+            [Dtype::F16, Dtype::BF16]
+                .into_iter()
+                .all(|dtype| distance(&plain, &scores(dtype, 2, Kernel::best())) < 0.1)
+        );
     }
 }
 

@@ -82,7 +82,10 @@ impl Analysis {
         let mut breaks = syntax.breaks(poem);
         for (&line, &kind) in judged.range(..poem.lines.len().saturating_sub(1)) {
             let cut = [None, Some(Unit::Clause), Some(Unit::Group)][kind as usize];
-            breaks[line] = Some(Break { crosses_stanza: poem.lines[line + 1].gap > 0, ..Break::certain(kind, cut, "by your own judgement".to_owned()) });
+            breaks[line] = Some(Break {
+                crosses_stanza: poem.lines[line + 1].gap > 0,
+                ..Break::certain(kind, cut, "by your own judgement".to_owned())
+            });
         }
         let findings = evidence::gather(&Text { poem, syntax: &syntax, breaks: &breaks });
         let tallies: Vec<_> = findings.iter().map(|findings| findings.tally).collect();
@@ -130,15 +133,22 @@ impl Analysis {
     /// Sets the verdict from `place`.
     pub(crate) fn take_place(&mut self, styles: Vec<Style>) {
         let Place { disfluency, draws, .. } = &self.place;
-        let [low, high] = [1, 19].map(|twentieths| draws.get(draws.len() * twentieths / 20).copied().unwrap_or(*disfluency));
+        let [low, high] =
+            [1, 19].map(|twentieths| draws.get(draws.len() * twentieths / 20).copied().unwrap_or(*disfluency));
         self.interval = Some([low.min(*disfluency), high.max(*disfluency)].map(rounded));
-        (self.styles, self.disfluency, self.text_disfluency) = (styles, Some(rounded(*disfluency)), Some(rounded(*disfluency)));
+        (self.styles, self.disfluency, self.text_disfluency) =
+            (styles, Some(rounded(*disfluency)), Some(rounded(*disfluency)));
     }
 
     fn explain(&mut self) {
         let Some(style) = self.place.style else {
             let little = self.is_tagged || self.lines.len() < 3;
-            self.reason = if little { "there is too little text to judge" } else { "the verdict needs the grammar of German or English" }.to_owned();
+            self.reason = if little {
+                "there is too little text to judge"
+            } else {
+                "the verdict needs the grammar of German or English"
+            }
+            .to_owned();
             return;
         };
         self.take_place(style.styles().to_vec());
@@ -146,23 +156,41 @@ impl Analysis {
             Some(device) => line.evidence.iter().any(|evidence| evidence.device == device),
             None => line.break_kind.is_none_or(|kind| kind == BreakKind::None),
         };
-        self.deciding_lines = (1..).zip(&self.lines).filter(|(_, line)| shows(line)).map(|(number, _)| number).collect();
+        self.deciding_lines =
+            (1..).zip(&self.lines).filter(|(_, line)| shows(line)).map(|(number, _)| number).collect();
         let (count, all) = (self.deciding_lines.len(), self.lines.len());
         self.reason = match style.device() {
             None => format!("{count} of {all} lines end with their sentence or clause"),
-            Some(device) if count == 0 => format!("the poem as a whole points to {}, though no single line shows it", device.name()),
+            Some(device) if count == 0 => {
+                format!("the poem as a whole points to {}, though no single line shows it", device.name())
+            }
             Some(device) => format!("{} in {count} of {all} lines", device.name()),
         };
     }
 
     /// The poem that was judged, without what was set aside.
     pub fn poem(&self) -> Poem {
-        let line = |line: &LineAnalysis| verse::Line { text: line.text.clone(), indent: line.indent, gap: line.gap, part: None };
-        Poem { title: self.title.clone(), author: self.author.clone(), language: Some(self.language.clone()), lines: self.lines.iter().map(line).collect(), notices: Vec::new() }
+        let line = |line: &LineAnalysis| verse::Line {
+            text: line.text.clone(),
+            indent: line.indent,
+            gap: line.gap,
+            part: None,
+        };
+        Poem {
+            title: self.title.clone(),
+            author: self.author.clone(),
+            language: Some(self.language.clone()),
+            lines: self.lines.iter().map(line).collect(),
+            notices: Vec::new(),
+        }
     }
 }
 
 fn scheme_letters(syntax: &Syntax) -> String {
-    let last_words: Vec<_> = (0..syntax.lines.len()).map(|line| syntax.line(line).last().map_or("", |word| word.folded.as_str())).collect();
-    rhyme_scheme(&last_words).iter().map(|group| group.map_or('-', |group| char::from(b'a' + (group % 26) as u8))).collect()
+    let last_words: Vec<_> =
+        (0..syntax.lines.len()).map(|line| syntax.line(line).last().map_or("", |word| word.folded.as_str())).collect();
+    rhyme_scheme(&last_words)
+        .iter()
+        .map(|group| group.map_or('-', |group| char::from(b'a' + (group % 26) as u8)))
+        .collect()
 }

@@ -61,7 +61,9 @@ const LAST_SOUND: f64 = 0.55;
 const SYLLABLE_LENGTHS: (Seconds, Seconds) = (0.12, 0.45);
 
 fn syllables(text: &str, language: &Language) -> f64 {
-    let count = |word: String| verse::sound::count_by_spelling(&if *language == Language::English { word } else { word.replace('e', "a") });
+    let count = |word: String| {
+        verse::sound::count_by_spelling(&if *language == Language::English { word } else { word.replace('e', "a") })
+    };
     verse::words(text).into_iter().map(|span| count(verse::fold(&text[span]))).sum::<usize>().max(1) as f64
 }
 
@@ -92,31 +94,61 @@ impl Analysis {
     /// Adds a reading. It decides between parlando and variable foot, and between strong enjambment and gestic rhythm.
     pub fn hear(&mut self, alignment: &Alignment, sound: Option<&Sound>) {
         let pitches = sound.map(Sound::pitch).unwrap_or_default();
-        let voice = |start: Seconds, end: Seconds| pitches.iter().take(frame_at(end)).skip(frame_at(start)).flatten().copied().collect::<Vec<_>>();
-        let read: Vec<_> = self.lines.iter().zip(&alignment.lines).filter_map(|(line, spoken)| Some((syllables(&line.text, &self.language), spoken.as_ref()?))).collect();
-        let pace = quantile(read.iter().map(|(count, line)| ((line.end - line.start) / count) as f32), 0.5).map(f64::from).filter(|pace| *pace > 0.0);
+        let voice = |start: Seconds, end: Seconds| {
+            pitches.iter().take(frame_at(end)).skip(frame_at(start)).flatten().copied().collect::<Vec<_>>()
+        };
+        let read: Vec<_> = self
+            .lines
+            .iter()
+            .zip(&alignment.lines)
+            .filter_map(|(line, spoken)| Some((syllables(&line.text, &self.language), spoken.as_ref()?)))
+            .collect();
+        let pace = quantile(read.iter().map(|(count, line)| ((line.end - line.start) / count) as f32), 0.5)
+            .map(f64::from)
+            .filter(|pace| *pace > 0.0);
         let has_words: Vec<_> = self.lines.iter().map(|line| !verse::words(&line.text).is_empty()).collect();
         for (index, line) in self.lines.iter_mut().enumerate() {
             let Some(spoken) = &alignment.lines[index] else { continue };
-            let next = (index + 1..has_words.len()).find(|&next| has_words[next] || alignment.lines[next].is_some()).and_then(|next| alignment.lines[next].as_ref());
-            let aside = alignment.unmatched.get(alignment.unmatched.partition_point(|[start, _]| *start < spoken.end)).map_or(f64::MAX, |[start, _]| *start);
-            let pause = next.filter(|_| alignment.shows_pauses).map(|next| (next.start.min(aside) - spoken.end).max(0.0));
-            line.heard = heard(spoken, pause, pace.unwrap_or(SYLLABLE_LENGTHS.0), &voice(spoken.start, spoken.end), &self.language);
+            let next = (index + 1..has_words.len())
+                .find(|&next| has_words[next] || alignment.lines[next].is_some())
+                .and_then(|next| alignment.lines[next].as_ref());
+            let aside = alignment
+                .unmatched
+                .get(alignment.unmatched.partition_point(|[start, _]| *start < spoken.end))
+                .map_or(f64::MAX, |[start, _]| *start);
+            let pause =
+                next.filter(|_| alignment.shows_pauses).map(|next| (next.start.min(aside) - spoken.end).max(0.0));
+            line.heard = heard(
+                spoken,
+                pause,
+                pace.unwrap_or(SYLLABLE_LENGTHS.0),
+                &voice(spoken.start, spoken.end),
+                &self.language,
+            );
         }
         let pauses = || self.lines.iter().filter_map(|line| line.heard.pause.map(|pause| pause as f32));
         let all_voice: Vec<_> = read.iter().flat_map(|(_, line)| voice(line.start, line.end)).collect();
         let durations = || read.iter().map(|(_, line)| (line.end - line.start) as f32);
         let usual = mean(durations()).filter(|usual| *usual > 0.0);
-        let unread: Vec<_> = (0..has_words.len()).filter(|&line| has_words[line] && alignment.lines[line].is_none()).map(|line| (line + 1).to_string()).collect();
+        let unread: Vec<_> = (0..has_words.len())
+            .filter(|&line| has_words[line] && alignment.lines[line].is_none())
+            .map(|line| (line + 1).to_string())
+            .collect();
         let delivery = Delivery {
             duration: sound.map(Sound::duration),
             coverage: rounded(1.0 - unread.len() as f32 / has_words.iter().filter(|has| **has).count().max(1) as f32),
-            tempo: usual.zip(mean(read.iter().map(|(count, _)| *count as f32))).map(|(seconds, count)| rounded(count / seconds)),
-            pitch_range: quantile(all_voice.clone(), 0.1).zip(quantile(all_voice, 0.9)).map(|(low, high)| rounded(semitones(low, high))),
+            tempo: usual
+                .zip(mean(read.iter().map(|(count, _)| *count as f32)))
+                .map(|(seconds, count)| rounded(count / seconds)),
+            pitch_range: quantile(all_voice.clone(), 0.1)
+                .zip(quantile(all_voice, 0.9))
+                .map(|(low, high)| rounded(semitones(low, high))),
             median_pause: quantile(pauses(), 0.5).map(rounded),
             mean_pause: mean(pauses()).map(rounded),
             longest_pause: quantile(pauses(), 1.0),
-            line_variation: usual.filter(|_| read.len() > 1).and_then(|usual| Some(rounded(mean(durations().map(|own| (own - usual).powi(2)))?.sqrt() / usual))),
+            line_variation: usual
+                .filter(|_| read.len() > 1)
+                .and_then(|usual| Some(rounded(mean(durations().map(|own| (own - usual).powi(2)))?.sqrt() / usual))),
             emphasis: emphasis(&self.lines).map(rounded),
             unmatched: alignment.unmatched.clone(),
         };
@@ -125,7 +157,8 @@ impl Analysis {
         if let (&[plain, marked], Some(share)) = (&self.styles[..], delivery.emphasis) {
             self.styles = vec![if share > 0.5 { marked } else { plain }];
             let moved = |place: f32| rounded((place + share - 0.5).clamp(1.0, 9.0));
-            (self.disfluency, self.interval) = (self.disfluency.map(moved), self.interval.map(|interval| interval.map(moved)));
+            (self.disfluency, self.interval) =
+                (self.disfluency.map(moved), self.interval.map(|interval| interval.map(moved)));
             self.reason += &format!("; the reader marks {:.0}% of the enjambments", 100.0 * share);
         }
         self.reading = Some(delivery);
@@ -134,7 +167,12 @@ impl Analysis {
 
 /// A strong break says more about the reader than a weak one, at which a phrase ends anyway.
 fn emphasis(lines: &[LineAnalysis]) -> Option<f32> {
-    let votes = |line: &LineAnalysis| Some(std::iter::repeat_n(f32::from(line.heard.emphasised?), [0, 1, 2][line.break_kind.unwrap_or(BreakKind::None) as usize]));
+    let votes = |line: &LineAnalysis| {
+        Some(std::iter::repeat_n(
+            f32::from(line.heard.emphasised?),
+            [0, 1, 2][line.break_kind.unwrap_or(BreakKind::None) as usize],
+        ))
+    };
     mean(lines.iter().filter_map(votes).flatten())
 }
 
@@ -143,17 +181,25 @@ fn heard(spoken: &Spoken, pause: Option<Seconds>, pace: Seconds, voice: &[f32], 
     /// Fewer voiced frames are accidents of a whisper. The line's end is set against this many before it.
     const VOICED: usize = 10;
     let syllable = pace.clamp(SYLLABLE_LENGTHS.0, SYLLABLE_LENGTHS.1);
-    let last_sound = spoken.last_onset.map_or(LAST_SOUND * syllable, |onset| (spoken.end - onset).clamp(0.0, 3.0 * syllable));
+    let last_sound =
+        spoken.last_onset.map_or(LAST_SOUND * syllable, |onset| (spoken.end - onset).clamp(0.0, 3.0 * syllable));
     let median = |voice: &[f32]| quantile(voice.iter().copied(), 0.5);
-    let movement = voice.last_chunk::<{ 3 * VOICED }>().and_then(|end| Some(semitones(median(&end[..2 * VOICED])?, median(&end[2 * VOICED..])?)));
+    let movement = voice
+        .last_chunk::<{ 3 * VOICED }>()
+        .and_then(|end| Some(semitones(median(&end[..2 * VOICED])?, median(&end[2 * VOICED..])?)));
     Heard {
         start: Some(spoken.start),
         end: Some(spoken.end),
         pause: pause.map(|pause| (pause * 1000.0).round() / 1000.0),
         emphasised: pause.map(|pause| last_sound + pause > HELD + SYLLABLES_HELD * syllable),
         confidence: spoken.confidence.map(rounded),
-        lengthening: spoken.words.last().map(|word| rounded(((word.end - word.start) / (syllables(&word.text, language) * pace)) as f32)),
-        pitch: median(voice).filter(|_| voice.len() >= VOICED.max(frame_at(spoken.end - spoken.start) / 10)).map(f32::round),
+        lengthening: spoken
+            .words
+            .last()
+            .map(|word| rounded(((word.end - word.start) / (syllables(&word.text, language) * pace)) as f32)),
+        pitch: median(voice)
+            .filter(|_| voice.len() >= VOICED.max(frame_at(spoken.end - spoken.start) / 10))
+            .map(f32::round),
         pitch_movement: movement.map(rounded),
         words: spoken.words.clone(),
     }

@@ -18,8 +18,18 @@ pub struct Pair {
 
 /// Lines on each side, and what such a pair costs before its words are looked at.
 const SHAPES: [(usize, usize, f32); 12] = [
-    (1, 1, 0.0), (1, 2, 2.0), (2, 1, 2.0), (2, 2, 2.6), (1, 0, 3.2), (0, 1, 3.2),
-    (1, 3, 3.4), (3, 1, 3.4), (1, 4, 4.6), (4, 1, 4.6), (1, 5, 5.6), (5, 1, 5.6),
+    (1, 1, 0.0),
+    (1, 2, 2.0),
+    (2, 1, 2.0),
+    (2, 2, 2.6),
+    (1, 0, 3.6),
+    (0, 1, 3.6),
+    (1, 3, 3.4),
+    (3, 1, 3.4),
+    (1, 4, 4.6),
+    (4, 1, 4.6),
+    (1, 5, 5.6),
+    (5, 1, 5.6),
 ];
 /// How far the pairing may stray from the diagonal. It keeps the time in proportion to the length.
 const BAND: usize = 40;
@@ -32,14 +42,19 @@ static GLOSSARY: LazyLock<FxHashMap<String, usize>> = LazyLock::new(|| {
 
 /// What a word and its translation are likely to share: a place in the glossary, or their first consonants.
 fn sense(word: &str) -> Option<u64> {
-    let stems = ["", "e", "s", "n", "t", "en", "es", "er", "em", "ed", "d", "te", "ing", "st", "et"].iter().filter_map(|ending| word.strip_suffix(ending));
-    if let Some(&number) = stems.into_iter().find_map(|stem| GLOSSARY.get(stem).filter(|_| stem.len() > 2 || stem == word)) {
+    let stems = ["", "e", "s", "n", "t", "en", "es", "er", "em", "ed", "d", "te", "ing", "st", "et"]
+        .iter()
+        .filter_map(|ending| word.strip_suffix(ending));
+    if let Some(&number) =
+        stems.into_iter().find_map(|stem| GLOSSARY.get(stem).filter(|_| stem.len() > 2 || stem == word))
+    {
         return Some(number as u64);
     }
     let class = |c: char| ["bpfvw", "dtszþ", "ckgq", "l", "r", "m", "n"].iter().position(|class| class.contains(c));
     let mut sounds: Vec<_> = word.chars().filter_map(class).collect();
     sounds.dedup();
-    (sounds.len() >= 3 && word.len() >= 5).then(|| sounds.iter().take(4).fold(1 << 12, |code, &sound| code * 8 + sound as u64))
+    (sounds.len() >= 3 && word.len() >= 5)
+        .then(|| sounds.iter().take(4).fold(1 << 12, |code, &sound| code * 8 + sound as u64))
 }
 
 struct Side {
@@ -55,7 +70,11 @@ fn sides(lines: &[LineAnalysis], scale: f32) -> Vec<Side> {
     const MOST_WORDS: usize = 40;
     let side = |line: &LineAnalysis| Side {
         length: letters(line) * scale,
-        senses: verse::words(&line.text).into_iter().take(MOST_WORDS).filter_map(|span| sense(&verse::fold(&line.text[span]))).collect(),
+        senses: verse::words(&line.text)
+            .into_iter()
+            .take(MOST_WORDS)
+            .filter_map(|span| sense(&verse::fold(&line.text[span])))
+            .collect(),
         last_mark: line.text.chars().rev().take(3).find(|c| ".!?".contains(*c)),
         opens_stanza: line.gap > 0,
     };
@@ -71,7 +90,10 @@ fn cost(a: &[Side], b: &[Side]) -> f32 {
     let [length_a, length_b] = [a, b].map(|side| side.iter().map(|line| line.length).sum::<f32>());
     let mismatch = ((length_a - length_b).powi(2) / (2.0 * (length_a + length_b) + 10.0)).min(8.0);
     let found = |here: &[Side], there: &[Side]| {
-        here.iter().flat_map(|line| &line.senses).filter(|sense| there.iter().any(|line| line.senses.contains(sense))).count()
+        here.iter()
+            .flat_map(|line| &line.senses)
+            .filter(|sense| there.iter().any(|line| line.senses.contains(sense)))
+            .count()
     };
     let inner_gaps = a[1..].iter().chain(&b[1..]).filter(|line| line.opens_stanza).count();
     mismatch - 0.9 * found(a, b).min(found(b, a)) as f32 + 1.5 * inner_gaps as f32
@@ -84,7 +106,8 @@ pub(crate) fn pair(source: &[LineAnalysis], translation: &[LineAnalysis]) -> Vec
     // Languages differ a little in length. A larger difference is an omission.
     let (a, b) = (sides(source, 1.0), sides(translation, (total_a / total_b).clamp(0.85, 1.18)));
     let diagonal = |row: usize| row * b.len() / a.len().max(1);
-    let columns = |row: usize| diagonal(row.saturating_sub(1)).saturating_sub(BAND)..=(diagonal(row + 1) + BAND).min(b.len());
+    let columns =
+        |row: usize| diagonal(row.saturating_sub(1)).saturating_sub(BAND)..=(diagonal(row + 1) + BAND).min(b.len());
     // For each number of lines paired on each side: the least cost, and the last pair's shape.
     let mut best: Vec<Vec<(f32, usize)>> = Vec::new();
     for row in 0..=a.len() {

@@ -16,7 +16,8 @@ pub enum Motion {
 
 /// Each group gathers around one word that carries meaning, so small words lean on the next.
 pub(crate) fn groups(words: &[Word]) -> Vec<Span> {
-    let ends_group = |word: &Word| word.joint() <= Joint::Clauses || word.joint() == Joint::Phrases && !word.tag.is_function();
+    let ends_group =
+        |word: &Word| word.joint() <= Joint::Clauses || word.joint() == Joint::Phrases && !word.tag.is_function();
     words.split_inclusive(ends_group).map(|group| group[0].span.start..group[group.len() - 1].span.end).collect()
 }
 

@@ -28,13 +28,22 @@ impl Scores {
     /// `cases` are places in `labels`: the true one, and the predicted one if there is any.
     pub fn new(labels: &[impl ToString], cases: &[(usize, Option<usize>)]) -> Self {
         let mut confusion = vec![vec![0; labels.len()]; labels.len()];
-        cases.iter().filter_map(|&(truth, guess)| Some((truth, guess?))).for_each(|(truth, guess)| confusion[truth][guess] += 1);
+        cases
+            .iter()
+            .filter_map(|&(truth, guess)| Some((truth, guess?)))
+            .for_each(|(truth, guess)| confusion[truth][guess] += 1);
         let share = |part: usize, whole: usize| (whole > 0).then(|| part as f64 / whole as f64);
         let class = |(index, label): (usize, &_)| {
             let (right, size) = (confusion[index][index], cases.iter().filter(|case| case.0 == index).count());
             let named: usize = confusion.iter().map(|row| row[index]).sum();
             let f = share(2 * right, size + named).unwrap_or(0.0);
-            ClassScores { label: ToString::to_string(label), cases: size, precision: share(right, named), recall: share(right, size), f }
+            ClassScores {
+                label: ToString::to_string(label),
+                cases: size,
+                precision: share(right, named),
+                recall: share(right, size),
+                f,
+            }
         };
         let classes: Vec<_> = labels.iter().enumerate().map(class).collect();
         let (present, total) = (classes.iter().filter(|class| class.cases > 0), cases.len() as f64);

@@ -20,8 +20,15 @@ pub enum Style {
 
 impl Style {
     pub const ALL: [Self; 9] = [
-        Self::Cadence, Self::Parlando, Self::VariableFoot, Self::StrongEnjambment, Self::GesticRhythm,
-        Self::Permutation, Self::Ellipsis, Self::SyllabicDecomposition, Self::LettristicDecomposition,
+        Self::Cadence,
+        Self::Parlando,
+        Self::VariableFoot,
+        Self::StrongEnjambment,
+        Self::GesticRhythm,
+        Self::Permutation,
+        Self::Ellipsis,
+        Self::SyllabicDecomposition,
+        Self::LettristicDecomposition,
     ];
 
     /// Its place on the spectrum, from 1 to 9.
@@ -31,8 +38,15 @@ impl Style {
 
     pub fn name(self) -> &'static str {
         const NAMES: [&str; 9] = [
-            "cadence", "parlando", "variable-foot", "strong-enjambment", "gestic-rhythm",
-            "permutation", "ellipsis", "syllabic-decomposition", "lettristic-decomposition",
+            "cadence",
+            "parlando",
+            "variable-foot",
+            "strong-enjambment",
+            "gestic-rhythm",
+            "permutation",
+            "ellipsis",
+            "syllabic-decomposition",
+            "lettristic-decomposition",
         ];
         NAMES[self.rank() - 1]
     }
@@ -45,6 +59,11 @@ impl FromStr for Style {
     fn from_str(text: &str) -> Result<Self> {
         let name = text.trim().to_lowercase().replace([' ', '_'], "-");
         let found = Self::ALL.into_iter().find(|style| style.name() == name || name.parse() == Ok(style.rank() as f32));
-        found.ok_or_else(|| Error::settings(format!("'{text}' is not one of the nine styles"), "write its name, or its number from 1 to 9"))
+        found.ok_or_else(|| {
+            Error::settings(
+                format!("'{text}' is not one of the nine styles"),
+                "write its name, or its number from 1 to 9",
+            )
+        })
     }
 }

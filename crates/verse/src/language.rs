@@ -36,7 +36,9 @@ impl FromStr for Language {
             "de" | "deu" | "ger" | "german" | "deutsch" => Self::German,
             "en" | "eng" | "english" | "englisch" => Self::English,
             "und" | "zxx" | "undetermined" => Self::Undetermined,
-            code if (2..=3).contains(&code.len()) && code.bytes().all(|byte| byte.is_ascii_lowercase()) => Self::Other(code.to_owned()),
+            code if (2..=3).contains(&code.len()) && code.bytes().all(|byte| byte.is_ascii_lowercase()) => {
+                Self::Other(code.to_owned())
+            }
             _ => return Err(Error::settings(format!("'{text}' is not a language code"), "write de or en")),
         })
     }

@@ -39,14 +39,20 @@ impl Poem {
                 continue;
             }
             let indent = printed.chars().take_while(|&c| is_space(c)).map(|c| if c == '\t' { 4 } else { 1 }).sum();
-            lines.push(Line { text: printed.trim_matches(is_space).to_owned(), indent, gap: std::mem::take(&mut gap), part: None });
+            lines.push(Line {
+                text: printed.trim_matches(is_space).to_owned(),
+                indent,
+                gap: std::mem::take(&mut gap),
+                part: None,
+            });
         }
         Self { lines, ..Self::default() }
     }
 
     /// The lines with their indents and gaps.
     pub fn text(&self) -> String {
-        let printed = self.lines.iter().map(|line| format!("{}{}{}", "\n".repeat(line.gap), " ".repeat(line.indent), line.text));
+        let printed =
+            self.lines.iter().map(|line| format!("{}{}{}", "\n".repeat(line.gap), " ".repeat(line.indent), line.text));
         printed.collect::<Vec<_>>().join("\n")
     }
 

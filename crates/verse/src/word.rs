@@ -16,8 +16,8 @@ const SMALL_E: char = '\u{364}';
 
 /// Words that lose their first letter to an apostrophe. Before any other word, the mark opens a quotation.
 const CLIPPED: [&str; 17] = [
-    "tis", "twas", "twere", "twill", "twould", "twixt", "tween", "gainst", "mid", "midst", "mong", "mongst", "neath", "em",
-    "s", "n", "ne",
+    "tis", "twas", "twere", "twill", "twould", "twixt", "tween", "gainst", "mid", "midst", "mong", "mongst", "neath",
+    "em", "s", "n", "ne",
 ];
 
 fn is_apostrophe(c: char) -> bool {
@@ -29,7 +29,11 @@ pub(crate) fn is_hyphen(c: char) -> bool {
 }
 
 fn is_letter(c: char) -> bool {
-    if c.is_ascii() { c.is_ascii_alphanumeric() } else { c.is_alphanumeric() && !is_apostrophe(c) || is_combining_mark(c) }
+    if c.is_ascii() {
+        c.is_ascii_alphanumeric()
+    } else {
+        c.is_alphanumeric() && !is_apostrophe(c) || is_combining_mark(c)
+    }
 }
 
 /// The words of a line. Compounds with a hyphen, elisions, possessives and times such as 6:15 are one word each.
@@ -89,7 +93,8 @@ pub fn stem(word: &str) -> String {
 
 /// Whether a folded English word serves the grammar more than the meaning.
 pub fn is_function_word(word: &str) -> bool {
-    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| include_str!("../data/function-words.txt").split_whitespace().collect());
+    static WORDS: LazyLock<FxHashSet<&str>> =
+        LazyLock::new(|| include_str!("../data/function-words.txt").split_whitespace().collect());
     WORDS.contains(word) || word.ends_with("n't") || word.split_once('\'').is_some_and(|(base, _)| WORDS.contains(base))
 }
 
@@ -117,7 +122,10 @@ mod tests {
             ["schön", "scho\u{308}n", "\u{17F}cho\u{364}n"],
             ["Winter\u{AD}licht", "winterlicht", "WINTERLICHT"],
         ] {
-            assert!(spellings.iter().all(|word| fold(word) == fold(spellings[1]) && split(word) == [*word]), "{spellings:?}");
+            assert!(
+                spellings.iter().all(|word| fold(word) == fold(spellings[1]) && split(word) == [*word]),
+                "{spellings:?}"
+            );
         }
     }
 }

@@ -7,7 +7,11 @@ use versewave_workbench::{Error, Paratext, Result, Study, Unwatched, Workbench, 
 fn main() -> Result<()> {
     let mut paths = std::env::args_os().skip(1).map(PathBuf::from);
     let poem = paths.next().ok_or_else(|| Error::settings("no poem was named", "give its path"))?;
-    let study = Study::new("poem", files::read_poem(&poem, Paratext::SetAside)?, None).with_reading(paths.next().as_deref(), None, &Unwatched)?;
+    let study = Study::new("poem", files::read_poem(&poem, Paratext::SetAside)?, None).with_reading(
+        paths.next().as_deref(),
+        None,
+        &Unwatched,
+    )?;
     let analysis = Workbench::default().analyze(&study, &Unwatched)?.result.analysis;
     println!("{:?}: {}", analysis.styles, analysis.reason);
     for line in analysis.lines {

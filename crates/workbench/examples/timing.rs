@@ -31,10 +31,16 @@ fn answer(workbench: &Workbench, request: Request) -> Result<()> {
         Request::Suggest(recipe) => workbench.suggest(recipe, Some(&[]), 5, &Unwatched).map(drop),
         Request::Metaphors(recipe) => workbench.metaphors(recipe, 20, &Unwatched).map(drop),
         Request::Analyze(poem, audio) => analyze(poem, audio).map(drop),
-        Request::Compare(source, translation) => compare(&analyze(source, None)?, &analyze(translation, None)?, None).map(drop),
+        Request::Compare(source, translation) => {
+            compare(&analyze(source, None)?, &analyze(translation, None)?, None).map(drop)
+        }
         Request::Decode(audio) => files::read_sound(&audio, &Unwatched).map(drop),
-        Request::Train(manifest, out) => workbench.train(&manifest, &out, &Training { folds: 0, ..Training::default() }, &Unwatched).map(drop),
-        Request::Corpus(manifest, out) => workbench.analyze_corpus(&Corpus::open(&manifest, &out)?, &Unwatched).map(drop),
+        Request::Train(manifest, out) => {
+            workbench.train(&manifest, &out, &Training { folds: 0, ..Training::default() }, &Unwatched).map(drop)
+        }
+        Request::Corpus(manifest, out) => {
+            workbench.analyze_corpus(&Corpus::open(&manifest, &out)?, &Unwatched).map(drop)
+        }
     }
 }
 

@@ -53,7 +53,11 @@ impl Study {
     /// Adds a recording and timings from their files.
     pub fn with_reading(self, audio: Option<&Path>, timings: Option<&Path>, watcher: &dyn Watcher) -> Result<Self> {
         let timings = timings.map(|path| Timings::parse(&files::read_text(path)?).map_err(at(path))).transpose()?;
-        Ok(Self { sound: audio.map(|path| files::read_sound(path, watcher)).transpose()?.map(Arc::new), timings, ..self })
+        Ok(Self {
+            sound: audio.map(|path| files::read_sound(path, watcher)).transpose()?.map(Arc::new),
+            timings,
+            ..self
+        })
     }
 }
 
@@ -78,7 +82,14 @@ pub struct Compared {
 pub(crate) type LastHeard = Mutex<Option<(Weak<Sound>, Arc<Hearing>)>>;
 
 impl Workbench {
-    fn alignment(&self, aligner: &Aligner, poem: &Poem, language: &Language, sound: &Arc<Sound>, watcher: &dyn Watcher) -> Result<Alignment> {
+    fn alignment(
+        &self,
+        aligner: &Aligner,
+        poem: &Poem,
+        language: &Language,
+        sound: &Arc<Sound>,
+        watcher: &dyn Watcher,
+    ) -> Result<Alignment> {
         let last = || self.last_heard.lock().unwrap_or_else(PoisonError::into_inner);
         let known = last().clone().filter(|(heard, _)| heard.ptr_eq(&Arc::downgrade(sound)));
         let hearing = known.map_or_else(|| aligner.hear(sound, watcher).map(Arc::new), |(_, hearing)| Ok(hearing))?;
@@ -102,7 +113,8 @@ impl Workbench {
             (None, None) => None,
         };
         if let Some(alignment) = alignment {
-            let corrected = alignment.and_then(|alignment| alignment.corrected(&study.corrections, sound.map(Sound::duration)));
+            let corrected =
+                alignment.and_then(|alignment| alignment.corrected(&study.corrections, sound.map(Sound::duration)));
             analysis.hear(&corrected.map_err(|error| error.at(name))?, sound);
         }
         if let Some(stored) = network {
@@ -111,12 +123,19 @@ impl Workbench {
         }
         let settings = serde_json::json!({"language": poem.language, "timings": timings.is_some(), "breaks": breaks, "corrections": study.corrections});
         let warnings = std::mem::take(&mut analysis.notices);
-        Ok(Report::new("analyze", Analyzed { file: name.clone(), analysis }).warning(warnings).by(models).under(settings))
+        Ok(Report::new("analyze", Analyzed { file: name.clone(), analysis })
+            .warning(warnings)
+            .by(models)
+            .under(settings))
     }
 }
 
 /// Whether a translation is more fluent than its source. `pairs` are a reader's own pairing of the lines.
-pub fn compare(source: &Report<Analyzed>, translation: &Report<Analyzed>, pairs: Option<Vec<Pair>>) -> Result<Report<Compared>> {
+pub fn compare(
+    source: &Report<Analyzed>,
+    translation: &Report<Analyzed>,
+    pairs: Option<Vec<Pair>>,
+) -> Result<Report<Compared>> {
     let (from, to) = (&source.result, &translation.result);
     let compared = Compared {
         source: from.file.clone(),
@@ -125,17 +144,22 @@ pub fn compare(source: &Report<Analyzed>, translation: &Report<Analyzed>, pairs:
         source_analysis: from.analysis.clone(),
         translation_analysis: to.analysis.clone(),
     };
-    let one_reading = (from.analysis.reading.is_some() != to.analysis.reading.is_some()).then(|| "only one poem has a reading, so text is compared with text".to_owned());
-    let warnings = [source, translation].into_iter().flat_map(|report| report.warnings.iter().map(|warning| format!("{}: {warning}", report.result.file)));
+    let one_reading = (from.analysis.reading.is_some() != to.analysis.reading.is_some())
+        .then(|| "only one poem has a reading, so text is compared with text".to_owned());
+    let warnings = [source, translation]
+        .into_iter()
+        .flat_map(|report| report.warnings.iter().map(|warning| format!("{}: {warning}", report.result.file)));
     let models = [source, translation].into_iter().flat_map(|report| report.provenance.models.clone());
-    let settings = serde_json::json!({"source": source.provenance.settings, "translation": translation.provenance.settings});
+    let settings =
+        serde_json::json!({"source": source.provenance.settings, "translation": translation.provenance.settings});
     Ok(Report::new("compare", compared).warning(warnings.chain(one_reading)).by(models).under(settings))
 }
 
 /// One TEI document, with `@enjamb` on each line whose break was judged.
 pub fn tei<'a>(poems: impl IntoIterator<Item = (&'a Poem, &'a Analysis)>) -> String {
     let with_breaks = |(poem, analysis): (&Poem, &Analysis)| {
-        let breaks = analysis.lines.iter().map(|line| line.break_kind.map(|kind| ["no", "weak", "strong"][kind as usize]));
+        let breaks =
+            analysis.lines.iter().map(|line| line.break_kind.map(|kind| ["no", "weak", "strong"][kind as usize]));
         (Poem { language: Some(analysis.language.clone()), ..poem.clone() }, breaks.collect::<Vec<_>>())
     };
     let poems: Vec<_> = poems.into_iter().map(with_breaks).collect();

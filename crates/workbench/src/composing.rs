@@ -53,13 +53,18 @@ impl Desk {
     }
 
     pub fn report<T>(&self, kind: &str, result: T) -> Report<T> {
-        let models = [self.composer.source.clone()].into_iter().chain(self.space.iter().map(|space| space.source.clone()));
-        Report::new(kind, result).by(models).under(self.plan.recipe()).warning(self.topics.iter().filter_map(|topic| topic.warning.clone()))
+        let models =
+            [self.composer.source.clone()].into_iter().chain(self.space.iter().map(|space| space.source.clone()));
+        Report::new(kind, result)
+            .by(models)
+            .under(self.plan.recipe())
+            .warning(self.topics.iter().filter_map(|topic| topic.warning.clone()))
     }
 
     /// Reports `found` where `count` were asked for.
     pub fn suggestions<T>(&self, kind: &str, found: Vec<T>, count: usize) -> Report<Suggestions<T>> {
-        let shortfall = (found.len() < count).then(|| format!("only {} of the {count} asked for were different enough", found.len()));
+        let shortfall = (found.len() < count)
+            .then(|| format!("only {} of the {count} asked for were different enough", found.len()));
         self.report(kind, Suggestions { suggestions: found, seed: self.seed() }).warning(shortfall)
     }
 }
@@ -72,13 +77,20 @@ impl Workbench {
     pub(crate) fn desk(&self, plan: Plan, watcher: &dyn Watcher) -> Result<Desk> {
         let recipe = plan.recipe();
         let composer = self.composer(model_of(recipe), recipe.method, watcher)?;
-        let space = (recipe.method == Method::Verse).then(|| self.space(&self.settings.embedder, watcher)).transpose()?;
-        let topics = recipe.topics.iter().map(|topic| Ok(self.find_topic(topic, recipe, watcher)?.0)).collect::<Result<_>>()?;
+        let space =
+            (recipe.method == Method::Verse).then(|| self.space(&self.settings.embedder, watcher)).transpose()?;
+        let topics =
+            recipe.topics.iter().map(|topic| Ok(self.find_topic(topic, recipe, watcher)?.0)).collect::<Result<_>>()?;
         Ok(Desk { plan, topics, composer, space })
     }
 
     /// A topic, and the model that found its words.
-    fn find_topic(&self, topic: &TopicRecipe, recipe: &Recipe, watcher: &dyn Watcher) -> Result<(Topic, Option<(String, String)>)> {
+    fn find_topic(
+        &self,
+        topic: &TopicRecipe,
+        recipe: &Recipe,
+        watcher: &dyn Watcher,
+    ) -> Result<(Topic, Option<(String, String)>)> {
         if !topic.words.is_empty() {
             return Ok((Topic::listed(topic, recipe.method)?, None));
         }
@@ -86,7 +98,8 @@ impl Workbench {
             let composer = self.composer(model_of(recipe), recipe.method, watcher)?;
             return Ok((composer.model.topic(topic)?, Some(composer.source.clone())));
         }
-        let (embedder, space) = (self.embedder(&self.settings.embedder, watcher)?, self.space(&self.settings.embedder, watcher)?);
+        let (embedder, space) =
+            (self.embedder(&self.settings.embedder, watcher)?, self.space(&self.settings.embedder, watcher)?);
         Ok((Topic::by_meaning(topic, &embedder.model, &space.model)?, Some(space.source.clone())))
     }
 
@@ -96,7 +109,9 @@ impl Workbench {
         listener.topics(&desk.plan.recipe().topics);
         let poem = desk.composer.model.compose(&desk.plan, &desk.topics, desk.space(), listener)?;
         let warnings = poem.warnings.clone();
-        Ok(desk.report("compose", Composed { poem, seed: desk.seed(), topics: desk.plan.recipe().topics.clone() }).warning(warnings))
+        Ok(desk
+            .report("compose", Composed { poem, seed: desk.seed(), topics: desk.plan.recipe().topics.clone() })
+            .warning(warnings))
     }
 
     /// The words of each of the recipe's topics.
@@ -104,17 +119,29 @@ impl Workbench {
         Plan::new(recipe.clone())?;
         let report = |asked| {
             let (topic, model) = self.find_topic(asked, recipe, watcher)?;
-            Ok(Report::new("topic", TopicWords { topic: topic.name, words: topic.words }).warning(topic.warning).by(model).under(asked))
+            Ok(Report::new("topic", TopicWords { topic: topic.name, words: topic.words })
+                .warning(topic.warning)
+                .by(model)
+                .under(asked))
         };
         recipe.topics.iter().map(report).collect()
     }
 
-    pub(crate) fn desk_for_line(&self, mut recipe: Recipe, following: Option<&[String]>, count: usize, watcher: &dyn Watcher) -> Result<Desk> {
+    pub(crate) fn desk_for_line(
+        &self,
+        mut recipe: Recipe,
+        following: Option<&[String]>,
+        count: usize,
+        watcher: &dyn Watcher,
+    ) -> Result<Desk> {
         if recipe.method == Method::Wope {
             return Err(Error::settings("--method wope writes only whole poems", "use --method verse for suggestions"));
         }
         if !(1..=MOST_SUGGESTIONS).contains(&count) {
-            return Err(Error::settings(format!("{count} suggestions were asked for"), format!("ask for 1 to {MOST_SUGGESTIONS}")));
+            return Err(Error::settings(
+                format!("{count} suggestions were asked for"),
+                format!("ask for 1 to {MOST_SUGGESTIONS}"),
+            ));
         }
         briefs::seed(&mut recipe);
         self.desk(Plan::for_line(recipe, following)?, watcher)
@@ -122,7 +149,13 @@ impl Workbench {
 
     /// Different lines to stand after the recipe's poem and before `following`. With `None` they end the poem.
     /// The listener hears each line as it is found, before they are ranked.
-    pub fn suggest(&self, recipe: Recipe, following: Option<&[String]>, count: usize, listener: &dyn Listener) -> Result<Report<Suggestions<ComposedLine>>> {
+    pub fn suggest(
+        &self,
+        recipe: Recipe,
+        following: Option<&[String]>,
+        count: usize,
+        listener: &dyn Listener,
+    ) -> Result<Report<Suggestions<ComposedLine>>> {
         let desk = self.desk_for_line(recipe, following, count, listener)?;
         let lines = desk.composer.model.suggest(&desk.plan, &desk.topics, desk.space(), count, listener)?;
         Ok(desk.suggestions("suggest", lines, count))
@@ -135,29 +168,75 @@ impl Workbench {
 
     /// The lines of the recipe's poem, with their topic words and metaphors. It needs no language model.
     pub fn marked(&self, recipe: &Recipe, watcher: &dyn Watcher) -> Result<Vec<ComposedLine>> {
-        let topics = recipe.topics.iter().map(|topic| Ok(self.find_topic(topic, recipe, watcher)?.0)).collect::<Result<Vec<_>>>()?;
+        let topics = recipe
+            .topics
+            .iter()
+            .map(|topic| Ok(self.find_topic(topic, recipe, watcher)?.0))
+            .collect::<Result<Vec<_>>>()?;
         let space = self.space(&self.settings.embedder, watcher)?;
         Ok(recipe.poem.iter().map(|line| ComposedLine::of(line, &topics, &space.model)).collect())
     }
 
     /// Short metaphors that speak of the recipe's first topic in the terms of the others.
-    pub fn metaphors(&self, recipe: Recipe, count: usize, watcher: &dyn Watcher) -> Result<Report<Suggestions<String>>> {
+    pub fn metaphors(
+        &self,
+        recipe: Recipe,
+        count: usize,
+        watcher: &dyn Watcher,
+    ) -> Result<Report<Suggestions<String>>> {
         if recipe.topics.len() < 2 {
             return Err(Error::settings("a metaphor needs two topics", "add another"));
         }
-        let desk = self.desk_for_line(Recipe { topics: recipe.topics, model: recipe.model, method: recipe.method, seed: recipe.seed, ..Recipe::default() }, Some(&[]), count, watcher)?;
+        let desk = self.desk_for_line(
+            Recipe {
+                topics: recipe.topics,
+                model: recipe.model,
+                method: recipe.method,
+                seed: recipe.seed,
+                ..Recipe::default()
+            },
+            Some(&[]),
+            count,
+            watcher,
+        )?;
         let space = desk.space().expect("the verse method has a space");
-        Ok(desk.suggestions("metaphors", desk.composer.model.metaphors(&desk.plan, &desk.topics, space, count, watcher)?, count))
+        Ok(desk.suggestions(
+            "metaphors",
+            desk.composer.model.metaphors(&desk.plan, &desk.topics, space, count, watcher)?,
+            count,
+        ))
     }
 
     /// Other words for the one at `place`, counted from 0, in a `line` that follows the recipe's poem.
-    pub fn alternatives(&self, recipe: Recipe, line: &str, place: usize, count: usize, watcher: &dyn Watcher) -> Result<Report<Suggestions<String>>> {
+    pub fn alternatives(
+        &self,
+        recipe: Recipe,
+        line: &str,
+        place: usize,
+        count: usize,
+        watcher: &dyn Watcher,
+    ) -> Result<Report<Suggestions<String>>> {
         let words = verse::words(line);
         let span = words.get(place).cloned().ok_or_else(|| {
-            Error::settings(format!("word {} was asked for, but the line has {}", place + 1, words.len()), "count the words from 1")
+            Error::settings(
+                format!("word {} was asked for, but the line has {}", place + 1, words.len()),
+                "count the words from 1",
+            )
         })?;
-        let desk = self.desk_for_line(Recipe { opening: Some(line[..span.start].to_owned()), ..recipe }, Some(&[]), count, watcher)?;
-        let found = desk.composer.model.alternatives(&desk.plan, &desk.topics, &line[span.clone()], &line[span.end..], count, watcher)?;
+        let desk = self.desk_for_line(
+            Recipe { opening: Some(line[..span.start].to_owned()), ..recipe },
+            Some(&[]),
+            count,
+            watcher,
+        )?;
+        let found = desk.composer.model.alternatives(
+            &desk.plan,
+            &desk.topics,
+            &line[span.clone()],
+            &line[span.end..],
+            count,
+            watcher,
+        )?;
         Ok(desk.suggestions("alternatives", found, count))
     }
 }

@@ -17,7 +17,10 @@ pub(crate) fn at<E: Into<Error>>(path: &Path) -> impl Fn(E) -> Error {
 
 /// The bytes of a file, or of standard input for `-`.
 pub fn read(path: &Path, most: usize) -> Result<Vec<u8>> {
-    let too_large = || Error::too_large(format!("the file is larger than {} MB", most >> 20), "split it into several").at(path.display());
+    let too_large = || {
+        Error::too_large(format!("the file is larger than {} MB", most >> 20), "split it into several")
+            .at(path.display())
+    };
     let mut bytes = Vec::new();
     let source: Box<dyn Read> = if path == Path::new("-") {
         Box::new(std::io::stdin())
@@ -45,7 +48,8 @@ pub fn read_poems(path: &Path, paratext: Paratext) -> Result<Vec<Poem>> {
 /// The poem in a file that must hold only one.
 pub fn read_poem(path: &Path, paratext: Paratext) -> Result<Poem> {
     let [poem] = <[Poem; 1]>::try_from(read_poems(path, paratext)?).map_err(|poems| {
-        Error::mismatch(format!("the file holds {} poems, but one is needed here", poems.len()), "save that poem alone").at(path.display())
+        Error::mismatch(format!("the file holds {} poems, but one is needed here", poems.len()), "save that poem alone")
+            .at(path.display())
     })?;
     Ok(poem)
 }
@@ -63,14 +67,20 @@ pub fn read_sound(path: &Path, watcher: &dyn task::Watcher) -> Result<audio::Sou
 /// A word or phrase to a line, or several with commas between them.
 pub fn read_words(path: &Path) -> Result<Vec<String>> {
     let text = read_text(path)?;
-    Ok(text.split(['\n', '\r', ',', ';', '\t']).map(str::trim).filter(|word| !word.is_empty()).map(str::to_owned).collect())
+    Ok(text
+        .split(['\n', '\r', ',', ';', '\t'])
+        .map(str::trim)
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect())
 }
 
 /// The lines of a data set, which may be gzipped.
 pub(crate) fn lines(path: &Path) -> Result<impl Iterator<Item = Result<String>>> {
     let mut file = BufReader::new(File::open(path).map_err(at(path))?);
     let zipped = file.fill_buf().map_err(at(path))?.starts_with(&[0x1F, 0x8B]);
-    let reader: Box<dyn BufRead> = if zipped { Box::new(BufReader::new(flate2::bufread::MultiGzDecoder::new(file))) } else { Box::new(file) };
+    let reader: Box<dyn BufRead> =
+        if zipped { Box::new(BufReader::new(flate2::bufread::MultiGzDecoder::new(file))) } else { Box::new(file) };
     Ok(reader.lines().map(|line| line.map_err(at(path))))
 }
 
@@ -79,7 +89,8 @@ pub(crate) fn records<T: DeserializeOwned>(path: &Path) -> Result<impl Iterator<
     let filled = (1..).zip(lines(path)?).filter(|(_, line)| !line.as_ref().is_ok_and(|line| line.trim().is_empty()));
     Ok(filled.map(|(number, line): (usize, _)| {
         serde_json::from_str(line?.trim_start_matches('\u{FEFF}')).map_err(|cause| {
-            Error::malformed(cause.to_string(), "see docs/formats.md for this file's layout").at(format!("{}, line {number}", path.display()))
+            Error::malformed(cause.to_string(), "see docs/formats.md for this file's layout")
+                .at(format!("{}, line {number}", path.display()))
         })
     }))
 }
@@ -109,7 +120,8 @@ pub fn check_writable(path: &Path) -> Result<()> {
 pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let mut file = temporary_beside(path)?;
     let mut writer = BufWriter::new(file.as_file_mut());
-    fill(&mut writer).map_err(|error| if error.kind == task::ErrorKind::Unavailable { at(path)(error) } else { error })?;
+    fill(&mut writer)
+        .map_err(|error| if error.kind == task::ErrorKind::Unavailable { at(path)(error) } else { error })?;
     writer.into_inner().map_err(|error| at(path)(error.into_error()))?.sync_data().map_err(at(path))?;
     file.persist(path).map(drop).map_err(|error| at(path)(error.error))
 }
@@ -121,7 +133,9 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 /// Writes a file that a person may have corrected since. If it held something else, that is kept, and its name returned.
 pub fn write_with_backup(path: &Path, text: &str) -> Result<Option<std::path::PathBuf>> {
     let old = std::fs::read(path).ok().filter(|old| !old.is_empty() && old != text.as_bytes());
-    let backup = old.as_ref().and_then(|_| (1..).map(|number: u32| path.with_added_extension(format!("{number}.bak"))).find(|backup| !backup.exists()));
+    let backup = old.as_ref().and_then(|_| {
+        (1..).map(|number: u32| path.with_added_extension(format!("{number}.bak"))).find(|backup| !backup.exists())
+    });
     backup.iter().zip(old).try_for_each(|(backup, old)| write(backup, old))?;
     write(path, text).map(|()| backup)
 }

@@ -42,38 +42,50 @@ const ATTEMPTS: usize = 3;
 /// The model's folder in the cache.
 pub(crate) fn cache_folder(settings: &Settings, id: &str) -> Result<PathBuf> {
     if id.split('/').count() > 2 || !id.split('/').all(is_plain_name) {
-        return Err(Error::unavailable(format!("'{id}' is neither a folder nor a hub id"), "write a hub id as owner/name"));
+        return Err(Error::unavailable(
+            format!("'{id}' is neither a folder nor a hub id"),
+            "write a hub id as owner/name",
+        ));
     }
     Ok(settings.hub_cache.join(format!("models--{}", id.replace('/', "--"))))
 }
 
 /// Whether a name from outside can be part of a path.
 fn is_plain_name(name: &str) -> bool {
-    !name.is_empty() && !name.starts_with('.') && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
+    !name.is_empty()
+        && !name.starts_with('.')
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
 }
 
 impl<'a> Repository<'a> {
     pub fn open(name: &str, settings: &'a Settings, watcher: &'a dyn Watcher) -> Result<Self> {
         let is_local = Path::new(name).is_dir();
         let root = if is_local { PathBuf::from(name) } else { cache_folder(settings, name)? };
-        let mut repository = Self { name: name.to_owned(), revision: "local".to_owned(), root, is_local, settings, watcher };
+        let mut repository =
+            Self { name: name.to_owned(), revision: "local".to_owned(), root, is_local, settings, watcher };
         if !is_local {
             let reference = repository.root.join("refs").join("main");
-            repository.revision = match fs::read_to_string(&reference).ok().filter(|commit| is_plain_name(commit.trim())) {
-                Some(commit) => commit.trim().to_owned(),
-                None => {
-                    let listing = repository.listing("main", "config.json")?.ok_or_else(|| repository.missing("config.json"))?;
-                    fs::create_dir_all(repository.root.join("refs")).map_err(at(&reference))?;
-                    files::write(&reference, &listing.commit)?;
-                    listing.commit
-                }
-            };
+            repository.revision =
+                match fs::read_to_string(&reference).ok().filter(|commit| is_plain_name(commit.trim())) {
+                    Some(commit) => commit.trim().to_owned(),
+                    None => {
+                        let listing = repository
+                            .listing("main", "config.json")?
+                            .ok_or_else(|| repository.missing("config.json"))?;
+                        fs::create_dir_all(repository.root.join("refs")).map_err(at(&reference))?;
+                        files::write(&reference, &listing.commit)?;
+                        listing.commit
+                    }
+                };
         }
         Ok(repository)
     }
 
     fn missing(&self, file: &str) -> Error {
-        Error::unavailable(format!("the model '{}' has no {file}", self.name), "check its name; only models with safetensors weights can be used")
+        Error::unavailable(
+            format!("the model '{}' has no {file}", self.name),
+            "check its name; only models with safetensors weights can be used",
+        )
     }
 
     fn path(&self, file: &str) -> PathBuf {
@@ -89,12 +101,15 @@ impl<'a> Repository<'a> {
     pub fn weights(&self) -> Result<Vec<PathBuf>> {
         const WHOLE: &str = "model.safetensors";
         const INDEX: &str = "model.safetensors.index.json";
-        if !self.path(INDEX).exists() && let Some(path) = self.fetch(WHOLE)? {
+        if !self.path(INDEX).exists()
+            && let Some(path) = self.fetch(WHOLE)?
+        {
             return Ok(vec![path]);
         }
         let index = files::read_text(&self.fetch(INDEX)?.ok_or_else(|| self.missing(WHOLE))?)?;
         let index: serde_json::Value = serde_json::from_str(&index).unwrap_or_default();
-        let names = index["weight_map"].as_object().into_iter().flat_map(|map| map.values()).filter_map(|name| name.as_str());
+        let names =
+            index["weight_map"].as_object().into_iter().flat_map(|map| map.values()).filter_map(|name| name.as_str());
         let names: std::collections::BTreeSet<_> = names.filter(|name| is_plain_name(name)).collect();
         names.into_iter().map(|name| self.fetch(name)?.ok_or_else(|| self.missing(name))).collect()
     }
@@ -104,7 +119,9 @@ impl<'a> Repository<'a> {
         if !self.is_local {
             return Ok(self.revision.clone());
         }
-        let stamp = |path: &PathBuf| fs::metadata(path).map(|file| format!("{:?} {}", file.modified().ok(), file.len())).map_err(at(path));
+        let stamp = |path: &PathBuf| {
+            fs::metadata(path).map(|file| format!("{:?} {}", file.modified().ok(), file.len())).map_err(at(path))
+        };
         Ok(self.weights()?.iter().map(stamp).collect::<Result<Vec<_>>>()?.concat())
     }
 
@@ -137,12 +154,21 @@ impl<'a> Repository<'a> {
         Ok(Some(path))
     }
 
-    fn request<B>(&self, make: impl Fn(&ureq::Agent, String) -> ureq::RequestBuilder<B>, revision: &str, file: &str) -> ureq::RequestBuilder<B> {
+    fn request<B>(
+        &self,
+        make: impl Fn(&ureq::Agent, String) -> ureq::RequestBuilder<B>,
+        revision: &str,
+        file: &str,
+    ) -> ureq::RequestBuilder<B> {
         let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
         let config = ureq::Agent::config_builder().tls_config(tls).http_status_as_error(false).user_agent("versewave");
-        let config = config.timeout_resolve(Some(Duration::from_secs(10))).timeout_connect(Some(Duration::from_secs(10)));
+        let config =
+            config.timeout_resolve(Some(Duration::from_secs(10))).timeout_connect(Some(Duration::from_secs(10)));
         let agent = config.timeout_per_read(Some(Duration::from_secs(120))).build().new_agent();
-        let request = make(&agent, format!("{}/{}/resolve/{revision}/{file}", self.settings.endpoint.trim_end_matches('/'), self.name));
+        let request = make(
+            &agent,
+            format!("{}/{}/resolve/{revision}/{file}", self.settings.endpoint.trim_end_matches('/'), self.name),
+        );
         match &self.settings.token {
             Some(token) => request.header("Authorization", format!("Bearer {token}")),
             None => request,
@@ -150,7 +176,10 @@ impl<'a> Repository<'a> {
     }
 
     fn unreachable(&self, cause: impl std::fmt::Display) -> Error {
-        Error::unavailable(format!("the model '{}' is not on this computer, and cannot be fetched: {cause}", self.name), USE_A_FOLDER)
+        Error::unavailable(
+            format!("the model '{}' is not on this computer, and cannot be fetched: {cause}", self.name),
+            USE_A_FOLDER,
+        )
     }
 
     fn listing(&self, revision: &str, file: &str) -> Result<Option<Listing>> {
@@ -158,7 +187,9 @@ impl<'a> Repository<'a> {
             return Err(self.unreachable("HF_HUB_OFFLINE is set"));
         }
         // A large file's checksum is in the hub's redirect, not in the answer of the server that it points to.
-        let ask = |redirects| self.request(ureq::Agent::head, revision, file).config().max_redirects(redirects).build().call();
+        let ask = |redirects| {
+            self.request(ureq::Agent::head, revision, file).config().max_redirects(redirects).build().call()
+        };
         let mut response = ask(0).map_err(|cause| self.unreachable(cause))?;
         if response.status().is_redirection() && !response.headers().contains_key("x-linked-etag") {
             response = ask(5).map_err(|cause| self.unreachable(cause))?;
@@ -170,13 +201,18 @@ impl<'a> Repository<'a> {
             400.. => return Err(self.unreachable(response.status())),
             _ => {}
         }
-        let etag = header("x-linked-etag").or(header("etag")).unwrap_or_default().trim_start_matches("W/").trim_matches('"');
+        let etag =
+            header("x-linked-etag").or(header("etag")).unwrap_or_default().trim_start_matches("W/").trim_matches('"');
         let commit = header("x-repo-commit").unwrap_or_default();
         if !is_plain_name(etag) || !is_plain_name(commit) {
             return Err(self.unreachable("the answer did not come from a model hub"));
         }
         let len = header("x-linked-size").or(header("content-length").filter(|_| response.status().is_success()));
-        Ok(Some(Listing { commit: commit.to_owned(), etag: etag.to_owned(), len: len.and_then(|len| len.parse().ok()) }))
+        Ok(Some(Listing {
+            commit: commit.to_owned(),
+            etag: etag.to_owned(),
+            len: len.and_then(|len| len.parse().ok()),
+        }))
     }
 
     fn download(&self, file: &str, listing: &Listing, blob: &Path) -> Result<()> {
@@ -192,7 +228,10 @@ impl<'a> Repository<'a> {
                 }
             }
         }
-        Err(Error::unavailable(format!("{file} of '{}' did not arrive whole: {cause}", self.name), "run the command again; the download goes on where it stopped"))
+        Err(Error::unavailable(
+            format!("{file} of '{}' did not arrive whole: {cause}", self.name),
+            "run the command again; the download goes on where it stopped",
+        ))
     }
 
     /// Appends what `partial` lacks. The inner error is the network's, and worth another attempt.
@@ -218,12 +257,19 @@ impl<'a> Repository<'a> {
         loop {
             self.watcher.check()?;
             match body.read(&mut buffer) {
-                Ok(0) if listing.len.is_some_and(|len| done < len) => return Ok(Err("the connection closed early".to_owned())),
+                Ok(0) if listing.len.is_some_and(|len| done < len) => {
+                    return Ok(Err("the connection closed early".to_owned()));
+                }
                 Ok(0) => return out.sync_data().map(Ok).map_err(at(partial)),
                 Ok(len) => {
                     out.write_all(&buffer[..len]).map_err(at(partial))?;
                     done += len as u64;
-                    self.watcher.progress(Progress { task: &task, done, total: listing.len.unwrap_or(done), unit: Unit::Bytes });
+                    self.watcher.progress(Progress {
+                        task: &task,
+                        done,
+                        total: listing.len.unwrap_or(done),
+                        unit: Unit::Bytes,
+                    });
                 }
                 Err(cause) => return Ok(Err(cause.to_string())),
             }
@@ -235,7 +281,11 @@ impl<'a> Repository<'a> {
 fn is_intact(path: &Path, etag: &str) -> bool {
     files::map(path).is_ok_and(|bytes| match etag.len() {
         64 => hex::encode(sha2::Sha256::digest(&bytes)) == etag,
-        40 => hex::encode(sha1::Sha1::new().chain_update(format!("blob {}\0", bytes.len())).chain_update(&bytes).finalize()) == etag,
+        40 => {
+            hex::encode(
+                sha1::Sha1::new().chain_update(format!("blob {}\0", bytes.len())).chain_update(&bytes).finalize(),
+            ) == etag
+        }
         _ => true,
     })
 }

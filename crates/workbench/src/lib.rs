@@ -20,10 +20,13 @@ mod training;
 pub use analyzing::{Analyzed, Compared, StoredNetwork, Study, compare, tei};
 pub use audio::Sound;
 pub use corpus::{Corpus, CorpusRun, Shard, Venuti};
-pub use prosody::{Analysis, Change, Comparison, Cue, Delivery, Device, Fate, Input, LineAnalysis, Pair, Scores, Style, TimingFormat, Timings, Verdict};
+pub use notebook::{Notebook, Page};
+pub use prosody::{
+    Analysis, Change, Comparison, Cue, Delivery, Device, Fate, Input, LineAnalysis, Pair, Scores, Style, TimingFormat,
+    Timings, Verdict,
+};
 pub use statistics::Estimate;
 pub use training::{Ablation, Trained, Training, pretrain};
-pub use notebook::{Notebook, Page};
 pub use verse::formats::{self, MOST_BYTES};
 pub use verse::grammar::BreakKind;
 

@@ -74,7 +74,14 @@ impl Default for Workbench {
 
 impl Workbench {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, composers: Shelf::default(), embedders: Shelf::default(), spaces: Shelf::default(), aligners: Shelf::default(), last_heard: Mutex::default() }
+        Self {
+            settings,
+            composers: Shelf::default(),
+            embedders: Shelf::default(),
+            spaces: Shelf::default(),
+            aligners: Shelf::default(),
+            last_heard: Mutex::default(),
+        }
     }
 
     pub(crate) fn aligner(&self, name: &str, watcher: &dyn Watcher) -> Result<Arc<Loaded<Aligner>>> {
@@ -87,13 +94,19 @@ impl Workbench {
         take(&self.composers, &format!("{name} {}", adapter.is_some()), || {
             self.load(name, "tokenizer.json", adapter, watcher, |decoder: Decoder, tokenizer| {
                 let vocabulary = Vocabulary::parse(tokenizer, decoder.vocabulary_len())?;
-                Ok(Composer::new(Box::new(decoder), vocabulary, if adapter.is_some() { Schooling::Tuned } else { Schooling::Examples }))
+                Ok(Composer::new(
+                    Box::new(decoder),
+                    vocabulary,
+                    if adapter.is_some() { Schooling::Tuned } else { Schooling::Examples },
+                ))
             })
         })
     }
 
     pub(crate) fn embedder(&self, name: &str, watcher: &dyn Watcher) -> Result<Arc<Loaded<Embedder>>> {
-        take(&self.embedders, name, || self.load(name, "tokenizer.json", None, watcher, |bert: Bert, tokenizer| Embedder::new(bert, tokenizer)))
+        take(&self.embedders, name, || {
+            self.load(name, "tokenizer.json", None, watcher, |bert: Bert, tokenizer| Embedder::new(bert, tokenizer))
+        })
     }
 
     /// The dictionary as an embedder sees it.
@@ -117,33 +130,57 @@ impl Workbench {
     }
 
     /// Loads a network, and has `finish` join it to its vocabulary.
-    fn load<N: Network, T>(&self, name: &str, vocabulary: &str, adapter: Option<&[u8]>, watcher: &dyn Watcher, finish: impl FnOnce(N, &[u8]) -> Result<T>) -> Result<Loaded<T>> {
+    fn load<N: Network, T>(
+        &self,
+        name: &str,
+        vocabulary: &str,
+        adapter: Option<&[u8]>,
+        watcher: &dyn Watcher,
+        finish: impl FnOnce(N, &[u8]) -> Result<T>,
+    ) -> Result<Loaded<T>> {
         let in_model = |error: Error| if error.place.is_none() { error.at(name) } else { error };
         let repository = Repository::open(name, &self.settings, watcher)?;
         let json = repository.read("config.json")?;
         let config = Config::parse(&json).map_err(in_model)?;
         N::check(&config).map_err(in_model)?;
         let vocabulary = repository.read(vocabulary)?;
-        let key = files::digest([repository.identity()?.as_bytes(), &json, adapter.unwrap_or_default(), &neural::FORMAT_VERSION.to_le_bytes()]);
+        let key = files::digest([
+            repository.identity()?.as_bytes(),
+            &json,
+            adapter.unwrap_or_default(),
+            &neural::FORMAT_VERSION.to_le_bytes(),
+        ]);
         let converted = self.converted_folder(name).join(format!("{key}.weights"));
         let open = |path: &Path| N::build(&config, &mut Weights::mapped(files::map(path)?, self.settings.kernel)?);
         let network = stored(&converted, open, |out| {
             let shards = repository.weights()?.iter().map(|path| files::map(path)).collect::<Result<Vec<_>>>()?;
-            neural::convert::<N>(&config, &Checkpoint::new(shards.iter().map(|shard| &shard[..]).chain(adapter))?, out, watcher)
+            neural::convert::<N>(
+                &config,
+                &Checkpoint::new(shards.iter().map(|shard| &shard[..]).chain(adapter))?,
+                out,
+                watcher,
+            )
         });
         let model = finish(network.map_err(in_model)?, &vocabulary).map_err(in_model)?;
         Ok(Loaded { model, source: (repository.name, repository.revision), converted })
     }
 
     fn converted_folder(&self, name: &str) -> PathBuf {
-        let folder = fs::canonicalize(name).map(|folder| format!("folder-{}", files::digest([folder.as_os_str().as_encoded_bytes()])));
+        let folder = fs::canonicalize(name)
+            .map(|folder| format!("folder-{}", files::digest([folder.as_os_str().as_encoded_bytes()])));
         self.settings.cache.join("models").join(folder.unwrap_or_else(|_| name.replace('/', "--")))
     }
 
     /// The default models and any other that Versewave has converted, with the room that they take.
     pub fn stored_models(&self) -> Vec<StoredModel> {
-        let defaults = [(VERSE_MODEL, "composing"), (EMBEDDER, "topics"), (WOPE_MODEL, "the paper's method"), (ALIGNER, "recordings")];
-        let mut roles: BTreeMap<_, _> = defaults.into_iter().map(|(name, role)| (name.to_owned(), Some(role))).collect();
+        let defaults = [
+            (VERSE_MODEL, "composing"),
+            (EMBEDDER, "topics"),
+            (WOPE_MODEL, "the paper's method"),
+            (ALIGNER, "recordings"),
+        ];
+        let mut roles: BTreeMap<_, _> =
+            defaults.into_iter().map(|(name, role)| (name.to_owned(), Some(role))).collect();
         for entry in fs::read_dir(self.settings.cache.join("models")).into_iter().flatten().flatten() {
             roles.entry(entry.file_name().to_string_lossy().replace("--", "/")).or_default();
         }
@@ -174,15 +211,25 @@ impl Workbench {
     pub fn remove_model(&self, name: &str) -> Result<()> {
         let is_stored = |model: &StoredModel| model.name == name && model.downloaded_bytes + model.converted_bytes > 0;
         if !self.stored_models().iter().any(is_stored) {
-            return Err(Error::unavailable(format!("no model '{name}' is stored"), "`versewave models` lists those that are"));
+            return Err(Error::unavailable(
+                format!("no model '{name}' is stored"),
+                "`versewave models` lists those that are",
+            ));
         }
         let folders = [hub::cache_folder(&self.settings, name)?, self.converted_folder(name)];
-        folders.iter().filter(|folder| folder.exists()).try_for_each(|folder| fs::remove_dir_all(folder).map_err(at(folder)))
+        folders
+            .iter()
+            .filter(|folder| folder.exists())
+            .try_for_each(|folder| fs::remove_dir_all(folder).map_err(at(folder)))
     }
 }
 
 /// Opens a file that can be made again, and makes it if it is missing or damaged. One process makes it at a time.
-fn stored<T>(path: &Path, open: impl Fn(&Path) -> Result<T>, make: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<T> {
+fn stored<T>(
+    path: &Path,
+    open: impl Fn(&Path) -> Result<T>,
+    make: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<T> {
     open(path).or_else(|_| {
         let _lock = files::lock(&path.with_file_name("lock"))?;
         open(path).or_else(|_| {

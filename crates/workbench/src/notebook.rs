@@ -37,7 +37,10 @@ pub struct Page {
 }
 
 fn failure(cause: rusqlite::Error) -> Error {
-    Error::unavailable(format!("the notebook cannot be used: {cause}"), "check that the disk has room and may be written; export your work meanwhile")
+    Error::unavailable(
+        format!("the notebook cannot be used: {cause}"),
+        "check that the disk has room and may be written; export your work meanwhile",
+    )
 }
 
 impl Workbench {
@@ -51,7 +54,8 @@ impl Notebook {
     fn open(path: &Path) -> Result<Self> {
         let migrate = || {
             let mut connection = Connection::open(path)?;
-            connection.execute_batch("PRAGMA busy_timeout = 10000; PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")?;
+            connection
+                .execute_batch("PRAGMA busy_timeout = 10000; PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")?;
             let change = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let version: u32 = change.pragma_query_value(None, "user_version", |row| row.get(0))?;
             for (number, migration) in (1u32..).zip(MIGRATIONS).skip(version as usize) {
@@ -62,7 +66,9 @@ impl Notebook {
         };
         let (connection, version) = migrate().map_err(|cause| failure(cause).at(path.display()))?;
         if version as usize > MIGRATIONS.len() {
-            return Err(Error::unsupported("a newer Versewave wrote this notebook", "update Versewave").at(path.display()));
+            return Err(
+                Error::unsupported("a newer Versewave wrote this notebook", "update Versewave").at(path.display())
+            );
         }
         Ok(Self(Mutex::new(connection)))
     }
@@ -74,14 +80,27 @@ impl Notebook {
     fn select(&self, query: &str, parameter: impl rusqlite::ToSql) -> Result<Vec<Page>> {
         let page = |row: &rusqlite::Row<'_>| {
             let content = serde_json::from_str(&row.get::<_, String>(3)?).unwrap_or_default();
-            Ok(Page { id: row.get(0)?, kind: row.get(1)?, title: row.get(2)?, content, revision: row.get(4)?, saved: row.get(5)? })
+            Ok(Page {
+                id: row.get(0)?,
+                kind: row.get(1)?,
+                title: row.get(2)?,
+                content,
+                revision: row.get(4)?,
+                saved: row.get(5)?,
+            })
         };
-        self.connection().prepare(query).and_then(|mut statement| statement.query_map([parameter], page)?.collect()).map_err(failure)
+        self.connection()
+            .prepare(query)
+            .and_then(|mut statement| statement.query_map([parameter], page)?.collect())
+            .map_err(failure)
     }
 
     /// The pages of one kind, the latest first, without their content.
     pub fn pages(&self, kind: &str) -> Result<Vec<Page>> {
-        self.select("SELECT id, kind, title, 'null', revision, saved FROM pages WHERE kind = ? ORDER BY saved DESC, id DESC", kind)
+        self.select(
+            "SELECT id, kind, title, 'null', revision, saved FROM pages WHERE kind = ? ORDER BY saved DESC, id DESC",
+            kind,
+        )
     }
 
     pub fn page(&self, id: i64) -> Result<Page> {
@@ -91,7 +110,10 @@ impl Notebook {
 
     /// The versions that were kept of a page, the latest first.
     pub fn versions(&self, id: i64) -> Result<Vec<Page>> {
-        self.select("SELECT page, '', title, content, revision, saved FROM versions WHERE page = ? ORDER BY revision DESC", id)
+        self.select(
+            "SELECT page, '', title, content, revision, saved FROM versions WHERE page = ? ORDER BY revision DESC",
+            id,
+        )
     }
 
     /// Saves a page, and if `keep` also as a version. If someone else has saved it since its `revision`, it becomes a
@@ -99,15 +121,26 @@ impl Notebook {
     pub fn save(&self, page: &Page, keep: bool) -> Result<Page> {
         let save = |connection: &mut Connection| {
             let change = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let (content, place) = (page.content.to_string(), |row: &rusqlite::Row<'_>| Ok((row.get(0)?, row.get(1)?, row.get(2)?)));
-            let update = format!("UPDATE pages SET title = ?, content = ?, revision = revision + 1, saved = {NOW} WHERE id = ? AND revision = ? RETURNING id, revision, saved");
-            let insert = format!("INSERT INTO pages (kind, title, content, revision, saved) VALUES (?, ?, ?, 1, {NOW}) RETURNING id, revision, saved");
-            let (id, revision, saved) = match change.query_row(&update, params![page.title, content, page.id, page.revision], place).optional()? {
+            let (content, place) =
+                (page.content.to_string(), |row: &rusqlite::Row<'_>| Ok((row.get(0)?, row.get(1)?, row.get(2)?)));
+            let update = format!(
+                "UPDATE pages SET title = ?, content = ?, revision = revision + 1, saved = {NOW} WHERE id = ? AND revision = ? RETURNING id, revision, saved"
+            );
+            let insert = format!(
+                "INSERT INTO pages (kind, title, content, revision, saved) VALUES (?, ?, ?, 1, {NOW}) RETURNING id, revision, saved"
+            );
+            let (id, revision, saved) = match change
+                .query_row(&update, params![page.title, content, page.id, page.revision], place)
+                .optional()?
+            {
                 Some(updated) => updated,
                 None => change.query_row(&insert, params![page.kind, page.title, content], place)?,
             };
             if keep {
-                change.execute("INSERT INTO versions SELECT id, revision, title, content, saved FROM pages WHERE id = ?", [id])?;
+                change.execute(
+                    "INSERT INTO versions SELECT id, revision, title, content, saved FROM pages WHERE id = ?",
+                    [id],
+                )?;
             }
             change.commit().map(|()| Page { id, revision, saved, ..page.clone() })
         };
@@ -130,12 +163,18 @@ impl Notebook {
     /// Keeps a recording's file as it came, and returns its name.
     pub fn keep_recording(&self, file: &[u8]) -> Result<String> {
         let id = files::digest([file]);
-        self.connection().execute("INSERT OR IGNORE INTO recordings VALUES (?, ?)", params![id, file]).map_err(failure)?;
+        self.connection()
+            .execute("INSERT OR IGNORE INTO recordings VALUES (?, ?)", params![id, file])
+            .map_err(failure)?;
         Ok(id)
     }
 
     pub fn recording(&self, id: &str) -> Result<Vec<u8>> {
-        let file = self.connection().query_row("SELECT file FROM recordings WHERE id = ?", [id], |row| row.get(0)).optional().map_err(failure)?;
+        let file = self
+            .connection()
+            .query_row("SELECT file FROM recordings WHERE id = ?", [id], |row| row.get(0))
+            .optional()
+            .map_err(failure)?;
         file.ok_or_else(|| Error::mismatch("this recording is not in the notebook", "add it again"))
     }
 }

@@ -6,8 +6,8 @@ use std::path::Path;
 use serde::Deserialize;
 use task::{Error, Result, Watcher};
 use verse::grammar::Treebank;
-use verse::{Language, Poem};
 use verse::sound::Lexicon;
+use verse::{Language, Poem};
 
 use crate::files;
 
@@ -33,7 +33,8 @@ pub(crate) fn verse_file(path: &Path) -> Result<Vec<Poem>> {
 /// A language's sentences under `syntax/`: those to train on, and the reserved ones.
 pub(crate) fn treebanks(data: &Path, language: &Language) -> Result<(Treebank, Treebank)> {
     let folder = data.join("syntax");
-    let mut paths: Vec<_> = std::fs::read_dir(&folder).map_err(files::at(&folder))?.flatten().map(|entry| entry.path()).collect();
+    let mut paths: Vec<_> =
+        std::fs::read_dir(&folder).map_err(files::at(&folder))?.flatten().map(|entry| entry.path()).collect();
     paths.sort();
     let (mut training, mut reserved) = (Treebank::default(), Treebank::default());
     for path in paths {
@@ -45,15 +46,20 @@ pub(crate) fn treebanks(data: &Path, language: &Language) -> Result<(Treebank, T
         }
     }
     if training.texts.is_empty() {
-        return Err(Error::malformed("there is no treebank in it", "name the files as de_*.conllu.gz and en_*.conllu.gz").at(folder.display()));
+        return Err(Error::malformed(
+            "there is no treebank in it",
+            "name the files as de_*.conllu.gz and en_*.conllu.gz",
+        )
+        .at(folder.display()));
     }
     Ok((training, reserved))
 }
 
-/// Both languages' taggers and word lists, into the folder `out`.
-pub fn grammar(data: &Path, out: &Path, watcher: &dyn Watcher) -> Result<()> {
-    for language in [Language::German, Language::English] {
-        let trained = verse::grammar::train(&language, &treebanks(data, &language)?.0, &verse(data, &language)?, watcher)?;
+/// The taggers and word lists of these languages, into the folder `out`.
+pub fn grammar(data: &Path, languages: Vec<Language>, out: &Path, watcher: &dyn Watcher) -> Result<()> {
+    for language in languages {
+        let trained =
+            verse::grammar::train(&language, &treebanks(data, &language)?.0, &verse(data, &language)?, watcher)?;
         files::write(&out.join(format!("{}.words", language.code())), trained.words)?;
         files::write(&out.join(format!("{}.safetensors", language.code())), trained.weights)?;
     }
@@ -62,8 +68,12 @@ pub fn grammar(data: &Path, out: &Path, watcher: &dyn Watcher) -> Result<()> {
 
 /// The metaphor detector, from the training pairs of `compose/metaphor`.
 pub fn metaphor(workbench: &crate::Workbench, data: &Path, out: &Path, watcher: &dyn Watcher) -> Result<()> {
-    let phrases = crate::evaluate::labelled_phrases(data, ["training_adj_noun_nonmet_en.txt", "training_adj_noun_met_en.txt"])?;
-    let pairs: Vec<_> = phrases.iter().filter_map(|(words, is_metaphor)| Some((words.first()?.as_str(), words.last()?.as_str(), *is_metaphor))).collect();
+    let phrases =
+        crate::evaluate::labelled_phrases(data, ["training_adj_noun_nonmet_en.txt", "training_adj_noun_met_en.txt"])?;
+    let pairs: Vec<_> = phrases
+        .iter()
+        .filter_map(|(words, is_metaphor)| Some((words.first()?.as_str(), words.last()?.as_str(), *is_metaphor)))
+        .collect();
     let detector = compose::Detector::fit(&workbench.space(&workbench.settings.embedder, watcher)?.model, &pairs);
     files::write(out, serde_json::to_string(&detector).expect("the weights are numbers") + "\n")
 }
@@ -78,7 +88,11 @@ pub fn spectrum(data: &Path, out: &Path) -> Result<()> {
 /// The English lexicon, from CMUdict, a spelling list and `verse/en.jsonl.gz` under `data`.
 pub fn lexicon(cmudict: &Path, spelling_list: &Path, data: &Path, out: &Path) -> Result<()> {
     let poems: Vec<VerseRecord> = files::read_records(&data.join("verse/en.jsonl.gz"))?;
-    let table = Lexicon::table(&files::read_text(cmudict)?, &files::read_text(spelling_list)?, poems.iter().map(|poem| poem.text.as_str()));
+    let table = Lexicon::table(
+        &files::read_text(cmudict)?,
+        &files::read_text(spelling_list)?,
+        poems.iter().map(|poem| poem.text.as_str()),
+    );
     files::write_with(out, |out| {
         let mut encoder = flate2::write::GzEncoder::new(out, flate2::Compression::best());
         encoder.write_all(table.as_bytes())?;

@@ -25,7 +25,8 @@ pub struct Provenance {
 
 impl<T> Report<T> {
     pub(crate) fn new(kind: &str, result: T) -> Self {
-        let provenance = Provenance { version: env!("CARGO_PKG_VERSION"), models: BTreeMap::new(), settings: serde_json::json!({}) };
+        let provenance =
+            Provenance { version: env!("CARGO_PKG_VERSION"), models: BTreeMap::new(), settings: serde_json::json!({}) };
         Self { schema: format!("versewave.{kind}/1"), result, warnings: Vec::new(), provenance }
     }
 

@@ -30,7 +30,9 @@ impl Settings {
         let home = path("VERSEWAVE_HOME");
         // As `huggingface_hub` has it, on every platform.
         let hub_home = path("HF_HOME").unwrap_or_else(|| {
-            path("XDG_CACHE_HOME").unwrap_or_else(|| dirs::home_dir().unwrap_or_default().join(".cache")).join("huggingface")
+            path("XDG_CACHE_HOME")
+                .unwrap_or_else(|| dirs::home_dir().unwrap_or_default().join(".cache"))
+                .join("huggingface")
         });
         Self {
             cache: home.as_ref().map_or_else(|| usual(dirs::cache_dir()), |home| home.join("cache")),
@@ -38,7 +40,8 @@ impl Settings {
             hub_cache: path("HF_HUB_CACHE").unwrap_or_else(|| hub_home.join("hub")),
             endpoint: variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned()),
             token: variable("HF_TOKEN"),
-            offline: variable("HF_HUB_OFFLINE").is_some_and(|value| ["1", "ON", "YES", "TRUE"].contains(&value.to_uppercase().as_str())),
+            offline: variable("HF_HUB_OFFLINE")
+                .is_some_and(|value| ["1", "ON", "YES", "TRUE"].contains(&value.to_uppercase().as_str())),
             kernel: match variable("VERSEWAVE_KERNEL").as_deref() {
                 Some("portable") => Kernel::Portable,
                 Some("avx2") => Kernel::Avx2,

@@ -14,8 +14,12 @@ impl Estimate {
         let freedom = values.len().checked_sub(1)? as f64;
         let mean = values.iter().sum::<f64>() / values.len() as f64;
         // The table's first entries, then a series in 1/n that is within 0.01 of it.
-        let t = [12.706, 4.303, 3.182, 2.776].get(values.len().saturating_sub(2)).copied().unwrap_or(1.96 + 2.372 / freedom + 3.3 / freedom.powi(2));
-        let reach = t * (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / freedom / values.len() as f64).sqrt();
+        let t = [12.706, 4.303, 3.182, 2.776]
+            .get(values.len().saturating_sub(2))
+            .copied()
+            .unwrap_or(1.96 + 2.372 / freedom + 3.3 / freedom.powi(2));
+        let reach =
+            t * (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / freedom / values.len() as f64).sqrt();
         Some(Self { mean, interval: (freedom > 0.0).then_some([mean - reach, mean + reach]), cases: values.len() })
     }
 }
@@ -23,7 +27,9 @@ impl Estimate {
 /// Spearman's coefficient. Tied values share their ranks.
 pub(crate) fn rank_correlation(points: &[[f64; 2]]) -> f64 {
     let [xs, ys] = [0, 1].map(|axis| {
-        let centred_rank = |point: &[f64; 2]| points.iter().map(|other| f64::from(point[axis].total_cmp(&other[axis]) as i8)).sum::<f64>();
+        let centred_rank = |point: &[f64; 2]| {
+            points.iter().map(|other| f64::from(point[axis].total_cmp(&other[axis]) as i8)).sum::<f64>()
+        };
         points.iter().map(centred_rank).collect::<Vec<_>>()
     });
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();

@@ -53,15 +53,25 @@ impl Analyze {
         if let Some((source, out)) = self.corpus.as_ref().zip(self.out.as_ref()) {
             return self.run_corpus(source, out, workbench, terminal);
         }
-        check_outputs(self.html.iter().chain(&self.tei), &self.poems.iter().chain(&self.audio).chain(&self.timings).collect::<Vec<_>>())?;
+        check_outputs(
+            self.html.iter().chain(&self.tei),
+            &self.poems.iter().chain(&self.audio).chain(&self.timings).collect::<Vec<_>>(),
+        )?;
         let (network, has_reading) = (self.flags.network()?, self.audio.is_some() || self.timings.is_some());
         let analyze = |path: &PathBuf| {
             let studies = self.flags.studies(path, self.language.as_ref())?;
             if has_reading && studies.len() * self.poems.len() > 1 {
-                return Err(Error::settings("--audio and --timings belong to one poem, but there are several", "analyse one at a time, or use --corpus"));
+                return Err(Error::settings(
+                    "--audio and --timings belong to one poem, but there are several",
+                    "analyse one at a time, or use --corpus",
+                ));
             }
             let one = |study: Study| {
-                let study = Study { network: network.clone(), ..study }.with_reading(self.audio.as_deref(), self.timings.as_deref(), terminal)?;
+                let study = Study { network: network.clone(), ..study }.with_reading(
+                    self.audio.as_deref(),
+                    self.timings.as_deref(),
+                    terminal,
+                )?;
                 Ok((workbench.analyze(&study, terminal)?, study))
             };
             studies.into_par_iter().map(one).collect::<Result<Vec<_>>>()
@@ -81,10 +91,18 @@ impl Analyze {
             }
         }
         if let Some(path) = self.tei.as_ref().filter(|_| !kept.is_empty()) {
-            files::write(path, workbench::tei(kept.iter().map(|(report, study)| (&study.poem, &report.result.analysis))))?;
+            files::write(
+                path,
+                workbench::tei(kept.iter().map(|(report, study)| (&study.poem, &report.result.analysis))),
+            )?;
         }
         if let Some(path) = self.html.as_ref().filter(|_| !kept.is_empty()) {
-            files::write(path, view::analysis_page(&kept.iter().map(|(report, study)| (report, study.sound.as_deref())).collect::<Vec<_>>()))?;
+            files::write(
+                path,
+                view::analysis_page(
+                    &kept.iter().map(|(report, study)| (report, study.sound.as_deref())).collect::<Vec<_>>(),
+                ),
+            )?;
         }
         Ok(())
     }
@@ -92,7 +110,8 @@ impl Analyze {
     fn run_corpus(&self, source: &Path, out: &Path, workbench: &Workbench, terminal: &Terminal) -> Result<()> {
         let network = self.flags.network()?;
         let mut corpus = Corpus::open(source, out)?;
-        (corpus.shard, corpus.language, corpus.paratext, corpus.network) = (self.shard.unwrap_or(corpus.shard), self.language.clone(), self.flags.paratext(), network);
+        (corpus.shard, corpus.language, corpus.paratext, corpus.network) =
+            (self.shard.unwrap_or(corpus.shard), self.language.clone(), self.flags.paratext(), network);
         terminal.warn(corpus.warnings());
         let report = workbench.analyze_corpus(&corpus, terminal)?;
         report.result.failures.iter().for_each(|failure| terminal.error(failure));

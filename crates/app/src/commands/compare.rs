@@ -36,16 +36,37 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(self, workbench: &Workbench, terminal: &Terminal) -> Result<()> {
-        check_outputs(&self.html, &[&self.source].into_iter().chain(&self.translations).chain(&self.audio).chain(&self.timings).collect::<Vec<_>>())?;
+        check_outputs(
+            &self.html,
+            &[&self.source]
+                .into_iter()
+                .chain(&self.translations)
+                .chain(&self.audio)
+                .chain(&self.timings)
+                .collect::<Vec<_>>(),
+        )?;
         let (network, own) = (self.flags.network()?, self.flags.studies(&self.source, None)?);
         let is_table = self.source.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("docx"));
         if own.len() > 1 && !is_table && (own.len() > 2 || !self.translations.is_empty()) {
-            return Err(Error::mismatch(format!("the source holds {} poems", own.len()), "save the one to compare alone").at(self.source.display()));
+            return Err(Error::mismatch(
+                format!("the source holds {} poems", own.len()),
+                "save the one to compare alone",
+            )
+            .at(self.source.display()));
         }
-        let others = self.translations.iter().flat_map(|path| self.flags.studies(path, None).map_or_else(|error| vec![Err(error)], |studies| studies.into_iter().map(Ok).collect()));
+        let others = self.translations.iter().flat_map(|path| {
+            self.flags
+                .studies(path, None)
+                .map_or_else(|error| vec![Err(error)], |studies| studies.into_iter().map(Ok).collect())
+        });
         let studies: Vec<Result<Study>> = own.into_iter().map(Ok).chain(others).collect();
-        if studies.len() < 2 || [self.language.len(), self.audio.len(), self.timings.len()].iter().any(|&count| count > studies.len()) {
-            return Err(Error::settings("a comparison needs a source and a translation, and at most one language, recording and timing for each", "see versewave compare --help"));
+        if studies.len() < 2
+            || [self.language.len(), self.audio.len(), self.timings.len()].iter().any(|&count| count > studies.len())
+        {
+            return Err(Error::settings(
+                "a comparison needs a source and a translation, and at most one language, recording and timing for each",
+                "see versewave compare --help",
+            ));
         }
         let mut analyses = studies.into_iter().enumerate().map(|(index, study)| {
             let Study { name, poem, .. } = study?;
@@ -64,6 +85,8 @@ impl Compare {
                 Err(error) => terminal.error(&error),
             }
         }
-        self.html.filter(|_| !reports.is_empty()).map_or(Ok(()), |path| files::write(&path, view::comparison_page(&reports)))
+        self.html
+            .filter(|_| !reports.is_empty())
+            .map_or(Ok(()), |path| files::write(&path, view::comparison_page(&reports)))
     }
 }

@@ -39,7 +39,8 @@ impl Compose {
         let mut base = self.flags.recipe()?;
         base.lines = self.lines.or(base.lines);
         base.poem = self.poem.as_deref().map(lines_of).transpose()?.unwrap_or(base.poem);
-        let briefs = self.briefs.map(|path| workbench::read_briefs(&path, &base)).transpose()?.unwrap_or_else(|| vec![base]);
+        let briefs =
+            self.briefs.map(|path| workbench::read_briefs(&path, &base)).transpose()?.unwrap_or_else(|| vec![base]);
         let openings = self.openings.as_deref().map(Openings::read).transpose()?;
         let recipes = briefs.into_iter().flat_map(|recipe| std::iter::repeat_n(recipe, self.count.into()));
         for (index, mut recipe) in (0..).zip(recipes) {
@@ -54,7 +55,9 @@ impl Compose {
                     String::new()
                 }),
                 // A poem that found no way to keep its form does not stop the others.
-                Err(error) if error.kind == ErrorKind::Mismatch => terminal.error(&error.at(format!("poem {}", index + 1))),
+                Err(error) if error.kind == ErrorKind::Mismatch => {
+                    terminal.error(&error.at(format!("poem {}", index + 1)))
+                }
                 Err(error) => return Err(error),
             }
         }

@@ -7,7 +7,9 @@ use crate::terminal::Terminal;
 
 /// Run the papers' experiments and the project's measurements
 #[derive(Args)]
-#[command(after_help = "Examples:\n  versewave evaluate decoding openai-community/gpt2\n  versewave evaluate breaks DATA")]
+#[command(
+    after_help = "Examples:\n  versewave evaluate decoding openai-community/gpt2\n  versewave evaluate breaks DATA"
+)]
 pub struct Evaluate {
     #[command(subcommand)]
     what: What,
@@ -100,33 +102,55 @@ struct Judge {
 
 fn plot(method: &str, points: &[[f64; 2]]) -> String {
     let reach = (points.iter().map(|point| point[1].abs()).fold(0.0, f64::max) * 50.0).ceil() / 50.0;
-    crate::view::charts::scatter(&format!("Prominence of two topics: {method}"), ["difference in α/β", "difference in domain coherence"], points, [[-4.0, 4.0], [-reach, reach]], false)
+    crate::view::charts::scatter(
+        &format!("Prominence of two topics: {method}"),
+        ["difference in α/β", "difference in domain coherence"],
+        points,
+        [[-4.0, 4.0], [-reach, reach]],
+        false,
+    )
 }
 
 fn rating_row(rating: &evaluate::Rating) -> String {
     let interval = rating.estimate.interval.map(|[low, high]| format!("{low:.2} to {high:.2}")).unwrap_or_default();
-    format!("{:32} {:16} {:.2}   {interval:14} n = {}", rating.set, rating.measure, rating.estimate.mean, rating.estimate.cases)
+    format!(
+        "{:32} {:16} {:.2}   {interval:14} n = {}",
+        rating.set, rating.measure, rating.estimate.mean, rating.estimate.cases
+    )
 }
 
 impl Evaluate {
     pub fn run(self, workbench: &Workbench, terminal: &Terminal) -> Result<()> {
         let figures = match self.what {
             What::Outputs { kind, file } => {
-                terminal.report(&workbench.outputs(kind, &file, terminal)?, |outputs| outputs.rows.iter().map(|row| format!("{row:?}\n")).collect());
+                terminal.report(&workbench.outputs(kind, &file, terminal)?, |outputs| {
+                    outputs.rows.iter().map(|row| format!("{row:?}\n")).collect()
+                });
                 return Ok(());
             }
             What::Experiments { data, count, seed, grammar, judge, plots } => {
                 let path = |method: &str| plots.join(format!("prominence-{method}.svg"));
                 files::check_writable(&path("verse"))?;
-                let results = workbench.experiments(&data, count, seed, &evaluate::Judges { embedder: &judge.embedder, grammar: &grammar }, terminal)?;
-                results.prominence.iter().try_for_each(|(method, points)| files::write(&path(method), plot(method, points)))?;
+                let results = workbench.experiments(
+                    &data,
+                    count,
+                    seed,
+                    &evaluate::Judges { embedder: &judge.embedder, grammar: &grammar },
+                    terminal,
+                )?;
+                results
+                    .prominence
+                    .iter()
+                    .try_for_each(|(method, points)| files::write(&path(method), plot(method, points)))?;
                 results.figures
             }
             What::Poems { poems, judge } => workbench.check_poems(&poems, &judge.embedder, terminal)?,
             What::Metaphors { data } => workbench.metaphor_figures(&data, terminal)?,
             What::Sheet { sets, output, most, seed } => return evaluate::write_sheets(&sets, most, seed, &output),
             What::Ratings { filled, key } => {
-                evaluate::summarise(&filled, key.as_deref())?.iter().for_each(|rating| terminal.report(rating, rating_row));
+                evaluate::summarise(&filled, key.as_deref())?
+                    .iter()
+                    .for_each(|rating| terminal.report(rating, rating_row));
                 return Ok(());
             }
             What::Alignment { folder } => workbench.alignment_figures(&folder, terminal)?,

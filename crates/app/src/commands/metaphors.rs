@@ -19,7 +19,11 @@ pub struct Metaphors {
 
 impl Metaphors {
     pub fn run(self, workbench: &Workbench, terminal: &Terminal) -> Result<()> {
-        let mut recipe = Recipe { topics: self.topics.iter().map(|topic| topic.parse()).collect::<Result<_>>()?, seed: Some(0), ..Recipe::default() };
+        let mut recipe = Recipe {
+            topics: self.topics.iter().map(|topic| topic.parse()).collect::<Result<_>>()?,
+            seed: Some(0),
+            ..Recipe::default()
+        };
         self.flags.apply(&mut recipe)?;
         terminal.report(&workbench.metaphors(recipe, self.count, terminal)?, |found| found.suggestions.join("\n"));
         Ok(())

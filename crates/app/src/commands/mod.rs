@@ -4,16 +4,16 @@ mod align;
 mod analyze;
 mod compare;
 mod compose;
-mod reading;
-mod train;
 mod evaluate;
 mod metaphors;
 mod models;
+mod reading;
 mod rebuild;
 mod recipe;
 mod studio;
 mod suggest;
 mod topic;
+mod train;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Subcommand};
@@ -37,8 +37,12 @@ pub enum Command {
     Models(models::Models),
     Rebuild(rebuild::Rebuild),
     /// Print a script that completes commands and flags in your shell
-    #[command(after_help = "Examples:\n  versewave completions bash > ~/.local/share/bash-completion/completions/versewave")]
-    Completions { shell: clap_complete::Shell },
+    #[command(
+        after_help = "Examples:\n  versewave completions bash > ~/.local/share/bash-completion/completions/versewave"
+    )]
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 impl Command {
@@ -68,6 +72,8 @@ impl Command {
 }
 
 /// Reads one of the library's enums by the names that it has in JSON.
-fn one_of<T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T> {
+fn one_of<T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static>(
+    names: &'static [&'static str],
+) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
 }

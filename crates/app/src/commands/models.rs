@@ -6,7 +6,9 @@ use crate::terminal::Terminal;
 
 /// List, fetch and remove downloaded models
 #[derive(Args)]
-#[command(after_help = "Examples:\n  versewave models\n  versewave models fetch\n  versewave models remove openai-community/gpt2")]
+#[command(
+    after_help = "Examples:\n  versewave models\n  versewave models fetch\n  versewave models remove openai-community/gpt2"
+)]
 pub struct Models {
     #[command(subcommand)]
     action: Option<Action>,
@@ -31,7 +33,13 @@ impl Models {
             Action::ClearResults => return workbench.clear_results(),
             Action::Fetch { mut names } => {
                 if names.is_empty() {
-                    names.extend(workbench.stored_models().into_iter().filter(|model| model.role.is_some()).map(|model| model.name));
+                    names.extend(
+                        workbench
+                            .stored_models()
+                            .into_iter()
+                            .filter(|model| model.role.is_some())
+                            .map(|model| model.name),
+                    );
                 }
                 names.iter().try_for_each(|name| workbench.fetch_model(name, terminal))?;
             }
@@ -45,7 +53,9 @@ impl Models {
 fn row(model: &StoredModel) -> String {
     let sizes = match (model.downloaded_bytes, model.converted_bytes) {
         (0, 0) => "not fetched yet".to_owned(),
-        (downloaded, converted) => format!("{} downloaded, {} converted", DecimalBytes(downloaded), DecimalBytes(converted)),
+        (downloaded, converted) => {
+            format!("{} downloaded, {} converted", DecimalBytes(downloaded), DecimalBytes(converted))
+        }
     };
     format!("{:42} {:20} {sizes}", model.name, model.role.unwrap_or_default())
 }

@@ -29,7 +29,8 @@ impl ReadingFlags {
     pub fn studies(&self, path: &Path, language: Option<&Language>) -> Result<Vec<Study>> {
         let poems = files::read_poems(path, self.paratext())?;
         let several = poems.len() > 1;
-        let name = |number: usize| if several { format!("{}#{number}", path.display()) } else { path.display().to_string() };
+        let name =
+            |number: usize| if several { format!("{}#{number}", path.display()) } else { path.display().to_string() };
         Ok((1..).zip(poems).map(|(number, poem)| Study::new(name(number), poem, language.cloned())).collect())
     }
 }
@@ -38,7 +39,8 @@ impl ReadingFlags {
 pub fn check_outputs<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>, inputs: &[&PathBuf]) -> Result<()> {
     for output in outputs {
         if output.exists() && inputs.iter().any(|input| input.canonicalize().ok() == output.canonicalize().ok()) {
-            return Err(Error::settings("the output would replace one of the inputs", "give it another name").at(output.display()));
+            return Err(Error::settings("the output would replace one of the inputs", "give it another name")
+                .at(output.display()));
         }
         files::check_writable(output)?;
     }

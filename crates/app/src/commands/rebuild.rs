@@ -28,7 +28,12 @@ enum What {
         output: PathBuf,
     },
     /// The taggers and word lists of German and English, into a folder
-    Grammar(Paths),
+    Grammar {
+        #[command(flatten)]
+        paths: Paths,
+        #[arg(long, value_delimiter = ',', default_value = "de,en")]
+        language: Vec<workbench::Language>,
+    },
     /// The gates that place a poem on the spectrum
     Spectrum(Paths),
     /// The metaphor detector
@@ -46,7 +51,7 @@ impl Rebuild {
     pub fn run(self, workbench: &workbench::Workbench, terminal: &Terminal) -> Result<()> {
         match self.what {
             What::Metaphor(paths) => rebuild::metaphor(workbench, &paths.data, &paths.output, terminal),
-            What::Grammar(paths) => rebuild::grammar(&paths.data, &paths.output, terminal),
+            What::Grammar { paths, language } => rebuild::grammar(&paths.data, language, &paths.output, terminal),
             What::Spectrum(paths) => rebuild::spectrum(&paths.data, &paths.output),
             What::Lexicon { data, cmudict, words, output } => rebuild::lexicon(&cmudict, &words, &data, &output),
         }

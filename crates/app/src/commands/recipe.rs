@@ -111,11 +111,15 @@ impl TopicFlags {
 /// The topic that `TOPIC=VALUE` names, and the value.
 fn edited<'a, 'b>(recipe: &'a mut Recipe, flag: &str, edit: &'b str) -> Result<(&'a mut TopicRecipe, &'b str)> {
     let found = match (edit.split_once('='), &mut recipe.topics[..]) {
-        (Some((name, value)), topics) => topics.iter_mut().find(|topic| topic.name.eq_ignore_ascii_case(name.trim())).zip(Some(value)),
+        (Some((name, value)), topics) => {
+            topics.iter_mut().find(|topic| topic.name.eq_ignore_ascii_case(name.trim())).zip(Some(value))
+        }
         (None, [only]) => Some((only, edit)),
         (None, _) => None,
     };
-    found.ok_or_else(|| Error::settings(format!("{flag} '{edit}' names none of the topics"), format!("write it as {flag} ocean=...")))
+    found.ok_or_else(|| {
+        Error::settings(format!("{flag} '{edit}' names none of the topics"), format!("write it as {flag} ocean=..."))
+    })
 }
 
 impl RecipeFlags {
@@ -123,11 +127,17 @@ impl RecipeFlags {
         let mut recipe = self.recipe.as_deref().map(workbench::read_recipe).transpose()?.unwrap_or_default();
         recipe.topics.extend(self.topics.iter().map(|topic| topic.parse()).collect::<Result<Vec<_>>>()?);
         self.topic_flags.apply(&mut recipe)?;
-        recipe.ban.extend(self.ban.into_iter().chain(self.ban_list.as_deref().map(files::read_words).transpose()?.unwrap_or_default()));
+        recipe.ban.extend(
+            self.ban
+                .into_iter()
+                .chain(self.ban_list.as_deref().map(files::read_words).transpose()?.unwrap_or_default()),
+        );
         recipe.require.extend(self.require);
         for given in &self.last_word {
-            let parts = given.split_once(':').and_then(|(line, word)| Some((line.trim().parse().ok()?, word.to_owned())));
-            let (line, word) = parts.ok_or_else(|| Error::settings(format!("--last-word '{given}' names no line"), "write it as 4:home"))?;
+            let parts =
+                given.split_once(':').and_then(|(line, word)| Some((line.trim().parse().ok()?, word.to_owned())));
+            let (line, word) = parts
+                .ok_or_else(|| Error::settings(format!("--last-word '{given}' names no line"), "write it as 4:home"))?;
             recipe.last_words.insert(line, word);
         }
         let list = |given: Vec<usize>, stored| if given.is_empty() { stored } else { given };

@@ -38,7 +38,10 @@ impl Suggest {
         lines.retain(|line| !line.is_empty());
         let index = self.line.map_or(lines.len(), |line| line as usize - 1);
         if self.line.is_some() && index >= lines.len() {
-            return Err(Error::settings(format!("--line is {}, but the poem has {}", index + 1, lines.len()), "count the lines from 1"));
+            return Err(Error::settings(
+                format!("--line is {}, but the poem has {}", index + 1, lines.len()),
+                "count the lines from 1",
+            ));
         }
         let rest = lines.split_off(index);
         let recipe = Recipe { poem: lines, ..self.flags.recipe()? };
@@ -47,8 +50,15 @@ impl Suggest {
             let report = workbench.alternatives(recipe, &rest[0], word as usize - 1, self.count, terminal)?;
             terminal.report(&report, |found| found.suggestions.join("\n"));
         } else {
-            let report = workbench.suggest(recipe, (!self.last).then(|| rest.get(1..).unwrap_or_default()), self.count, terminal)?;
-            terminal.report(&report, |found| found.suggestions.iter().map(|line| painted(line, &topics)).collect::<Vec<_>>().join("\n"));
+            let report = workbench.suggest(
+                recipe,
+                (!self.last).then(|| rest.get(1..).unwrap_or_default()),
+                self.count,
+                terminal,
+            )?;
+            terminal.report(&report, |found| {
+                found.suggestions.iter().map(|line| painted(line, &topics)).collect::<Vec<_>>().join("\n")
+            });
         }
         Ok(())
     }

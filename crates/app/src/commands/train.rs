@@ -46,7 +46,14 @@ impl Train {
         self.inputs.dedup();
         let own = self.pretrained.map(|path| files::read(&path, workbench::MOST_BYTES)).transpose()?;
         let pretrained = own.or(Training::default().pretrained).filter(|_| !self.no_pretraining);
-        let training = Training { inputs: self.inputs, folds: self.folds, epochs: self.epochs, seed: self.seed, ablation: self.ablation, pretrained };
+        let training = Training {
+            inputs: self.inputs,
+            folds: self.folds,
+            epochs: self.epochs,
+            seed: self.seed,
+            ablation: self.ablation,
+            pretrained,
+        };
         terminal.report(&workbench.train(&self.manifest, &self.output, &training, terminal)?, scores::view);
         Ok(())
     }
@@ -62,7 +69,7 @@ pub struct Pretrain {
     #[arg(short, long, value_name = "ENCODER.safetensors")]
     output: PathBuf,
     /// Steps of twelve passages each
-    #[arg(long, default_value_t = 12_000)]
+    #[arg(long, default_value_t = 9_000)]
     steps: usize,
     #[arg(long, default_value_t = 1)]
     seed: u64,

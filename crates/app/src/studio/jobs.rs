@@ -43,7 +43,9 @@ pub struct Events(mpsc::UnboundedSender<std::result::Result<String, Infallible>>
 
 impl Events {
     fn send(&self, name: &str, value: impl Serialize) {
-        self.0.send(Ok(format!("{{\"{name}\":{}}}\n", serde_json::to_string(&value).expect("events have plain keys")))).ok();
+        self.0
+            .send(Ok(format!("{{\"{name}\":{}}}\n", serde_json::to_string(&value).expect("events have plain keys"))))
+            .ok();
     }
 }
 
@@ -63,7 +65,11 @@ impl Listener for Events {
     }
 }
 
-pub fn start<T: Serialize + Send>(studio: Arc<Studio>, kind: Kind, work: impl FnOnce(&Studio, &Events) -> Result<T> + Send + 'static) -> Response {
+pub fn start<T: Serialize + Send>(
+    studio: Arc<Studio>,
+    kind: Kind,
+    work: impl FnOnce(&Studio, &Events) -> Result<T> + Send + 'static,
+) -> Response {
     let Ok(place) = studio.queue.places[kind as usize].clone().try_acquire_owned() else {
         return (StatusCode::TOO_MANY_REQUESTS, format!("{MOST_JOBS} requests are waiting already")).into_response();
     };
@@ -77,10 +83,16 @@ pub fn start<T: Serialize + Send>(studio: Arc<Studio>, kind: Kind, work: impl Fn
             if turn.is_some() { studio.queue.threads.install(run) } else { run() }
         }));
         drop(place);
-        match outcome.unwrap_or_else(|_| Err(Error::unavailable("Versewave failed on this request", "try it another way; your work is saved"))) {
+        match outcome.unwrap_or_else(|_| {
+            Err(Error::unavailable("Versewave failed on this request", "try it another way; your work is saved"))
+        }) {
             Ok(result) => events.send("result", result),
             Err(error) => events.send("error", error),
         }
     });
-    ([(header::CONTENT_TYPE, "application/x-ndjson")], Body::from_stream(tokio_stream::wrappers::UnboundedReceiverStream::new(receiver))).into_response()
+    (
+        [(header::CONTENT_TYPE, "application/x-ndjson")],
+        Body::from_stream(tokio_stream::wrappers::UnboundedReceiverStream::new(receiver)),
+    )
+        .into_response()
 }

@@ -59,10 +59,20 @@ async fn asset(name: Option<Path<String>>) -> impl IntoResponse {
 
 /// Serves until the process ends. `ready` hears the address once requests are taken.
 pub fn serve(workbench: Workbench, model: Option<String>, port: u16, ready: impl FnOnce(&str)) -> Result<()> {
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
-        .map_err(|cause| Error::unavailable(format!("port {port} cannot be used: {cause}"), "a studio may be running there already; --port chooses another"))?;
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|cause| {
+        Error::unavailable(
+            format!("port {port} cannot be used: {cause}"),
+            "a studio may be running there already; --port chooses another",
+        )
+    })?;
     let port = listener.local_addr()?.port();
-    let studio = Arc::new(Studio { notebook: workbench.notebook()?, workbench, model, queue: jobs::Queue::new()?, sound: Mutex::default() });
+    let studio = Arc::new(Studio {
+        notebook: workbench.notebook()?,
+        workbench,
+        model,
+        queue: jobs::Queue::new()?,
+        sound: Mutex::default(),
+    });
     let router = Router::new()
         .route("/", get(asset))
         .route("/{name}", get(asset))
@@ -84,7 +94,9 @@ pub fn serve(workbench: Workbench, model: Option<String>, port: u16, ready: impl
     listener.set_nonblocking(true)?;
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         // Lines are streamed in small pieces, which must not wait for each other.
-        let listener = axum::serve::ListenerExt::tap_io(tokio::net::TcpListener::from_std(listener)?, |stream| drop(stream.set_nodelay(true)));
+        let listener = axum::serve::ListenerExt::tap_io(tokio::net::TcpListener::from_std(listener)?, |stream| {
+            drop(stream.set_nodelay(true))
+        });
         ready(&format!("http://127.0.0.1:{port}/"));
         Ok(axum::serve(listener, router).await?)
     })

@@ -11,9 +11,12 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use base64::Engine;
 use maud::html;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
-use workbench::{BreakKind, Error, Language, Pair, Paratext, Result, Sound, Study, TimingFormat, Timings, Unwatched, Watcher, formats};
+use workbench::{
+    Analyzed, BreakKind, Compared, Error, Language, Pair, Paratext, Report, Result, Sound, Study, TimingFormat,
+    Timings, Unwatched, Watcher, formats,
+};
 
 use super::Studio;
 use super::jobs::{Kind, start};
@@ -47,7 +50,9 @@ enum Export {
 }
 
 fn unpacked(content: &str) -> Result<Vec<u8>> {
-    base64::engine::general_purpose::STANDARD.decode(content).map_err(|cause| Error::malformed(format!("the file did not arrive whole: {cause}"), "add it again"))
+    base64::engine::general_purpose::STANDARD
+        .decode(content)
+        .map_err(|cause| Error::malformed(format!("the file did not arrive whole: {cause}"), "add it again"))
 }
 
 impl Studio {
@@ -55,7 +60,8 @@ impl Studio {
         // One at a time, since a decoded recording is large.
         let mut last = self.sound.lock().unwrap_or_else(PoisonError::into_inner);
         let known = last.take().filter(|(known, _)| known == id).map(|(_, sound)| Ok(sound));
-        let sound = known.unwrap_or_else(|| Sound::decode(Cursor::new(self.notebook.recording(id)?), watcher).map(Arc::new))?;
+        let sound =
+            known.unwrap_or_else(|| Sound::decode(Cursor::new(self.notebook.recording(id)?), watcher).map(Arc::new))?;
         *last = Some((id.to_owned(), sound.clone()));
         Ok(sound)
     }
@@ -82,9 +88,20 @@ pub struct File {
 /// The poems in a file, as text to edit.
 pub async fn open(State(studio): State<Arc<Studio>>, Json(file): Json<File>) -> Response {
     start(studio, Kind::Quick, move |_, _| {
-        let poems = formats::read(&unpacked(&file.content)?, &file.name, Paratext::SetAside).map_err(|error| error.at(&file.name))?;
+        let poems = formats::read(&unpacked(&file.content)?, &file.name, Paratext::SetAside)
+            .map_err(|error| error.at(&file.name))?;
         Ok(poems.iter().map(|poem| json!({"title": poem.title, "text": poem.text(), "language": poem.language, "notices": poem.notices})).collect::<Vec<_>>())
     })
+}
+
+#[derive(Serialize)]
+struct Analysis {
+    report: Report<Analyzed>,
+    html: String,
+    /// The part of `html` that gives the verdict.
+    verdict: String,
+    /// What was asked to be exported.
+    file: Option<String>,
 }
 
 pub async fn analyze(State(studio): State<Arc<Studio>>, Json(text): Json<Text>) -> Response {
@@ -97,10 +114,18 @@ pub async fn analyze(State(studio): State<Arc<Studio>>, Json(text): Json<Text>) 
             Export::Tei => workbench::tei([(&study.poem, analysis)]),
             Export::TextGrid => Timings::of(analysis).write(TimingFormat::TextGrid),
             Export::Report => view::analysis_page(&[(&report, sound)]),
-            Export::Page => view::page(&study.name, &html! { .poem lang=(view::analysis::language_tag(&analysis.language)) { (study.poem.text()) } }),
+            Export::Page => view::page(
+                &study.name,
+                &html! { .poem lang=(view::analysis::language_tag(&analysis.language)) { (study.poem.text()) } },
+            ),
         });
         let html = view::analysis::view(&report, sound.map(|sound| (sound, None)));
-        Ok(json!({"report": report, "html": html.into_string(), "verdict": view::analysis::verdict(analysis).into_string(), "file": file}))
+        Ok(Analysis {
+            html: html.into_string(),
+            verdict: view::analysis::verdict(analysis).into_string(),
+            file,
+            report,
+        })
     })
 }
 
@@ -111,13 +136,25 @@ pub struct Texts {
     translations: Vec<(Text, Option<Vec<Pair>>)>,
 }
 
+#[derive(Serialize)]
+struct Comparisons {
+    reports: Vec<Report<Compared>>,
+    html: Vec<String>,
+    /// All of them as one page.
+    file: String,
+}
+
 pub async fn compare(State(studio): State<Arc<Studio>>, Json(texts): Json<Texts>) -> Response {
     start(studio, Kind::Quick, move |studio, events| {
         let analyze = |text: Text| studio.workbench.analyze(&studio.study(text, events)?, events);
         let source = analyze(texts.source)?;
-        let reports = texts.translations.into_iter().map(|(text, pairs)| workbench::compare(&source, &analyze(text)?, pairs)).collect::<Result<Vec<_>>>()?;
+        let reports = texts
+            .translations
+            .into_iter()
+            .map(|(text, pairs)| workbench::compare(&source, &analyze(text)?, pairs))
+            .collect::<Result<Vec<_>>>()?;
         let html: Vec<_> = reports.iter().map(|report| view::comparison::view(report).into_string()).collect();
-        Ok(json!({"file": view::comparison_page(&reports), "reports": reports, "html": html}))
+        Ok(Comparisons { file: view::comparison_page(&reports), reports, html })
     })
 }
 

@@ -43,22 +43,35 @@ pub async fn compose(State(studio): State<Arc<Studio>>, Json(ask): Json<Ask>) ->
 }
 
 pub async fn suggest(State(studio): State<Arc<Studio>>, Json(ask): Json<Ask>) -> Response {
-    start(studio, Kind::Heavy, move |studio, events| studio.workbench.suggest(ask.recipe(studio)?, (!ask.closes).then_some(&ask.following[..]), ask.count.unwrap_or(5), events))
+    start(studio, Kind::Heavy, move |studio, events| {
+        studio.workbench.suggest(
+            ask.recipe(studio)?,
+            (!ask.closes).then_some(&ask.following[..]),
+            ask.count.unwrap_or(5),
+            events,
+        )
+    })
 }
 
 pub async fn alternatives(State(studio): State<Arc<Studio>>, Json(ask): Json<Ask>) -> Response {
-    start(studio, Kind::Heavy, move |studio, events| studio.workbench.alternatives(ask.recipe(studio)?, &ask.word.0, ask.word.1, ask.count.unwrap_or(8), events))
+    start(studio, Kind::Heavy, move |studio, events| {
+        studio.workbench.alternatives(ask.recipe(studio)?, &ask.word.0, ask.word.1, ask.count.unwrap_or(8), events)
+    })
 }
 
 pub async fn metaphors(State(studio): State<Arc<Studio>>, Json(ask): Json<Ask>) -> Response {
-    start(studio, Kind::Heavy, move |studio, events| studio.workbench.metaphors(ask.recipe(studio)?, ask.count.unwrap_or(20), events))
+    start(studio, Kind::Heavy, move |studio, events| {
+        studio.workbench.metaphors(ask.recipe(studio)?, ask.count.unwrap_or(20), events)
+    })
 }
 
 /// Each topic's words, and where they and their metaphors stand in the recipe's poem.
 pub async fn topics(State(studio): State<Arc<Studio>>, Json(ask): Json<Ask>) -> Response {
     start(studio, Kind::Quick, move |studio, events| {
         let recipe = ask.recipe(studio)?;
-        Ok(json!({"topics": studio.workbench.topic_words(&recipe, events)?, "lines": studio.workbench.marked(&recipe, events)?}))
+        Ok(
+            json!({"topics": studio.workbench.topic_words(&recipe, events)?, "lines": studio.workbench.marked(&recipe, events)?}),
+        )
     })
 }
 

@@ -34,21 +34,43 @@ pub fn view(poem: &Analyzed) -> String {
     let analysis = &poem.analysis;
     let title = analysis.title.as_ref().map(|title| format!("{title}, ")).unwrap_or_default();
     let mut rows = vec![format!("{BOLD}{title}{}{BOLD:#} ({})\n", poem.file, wording::language(&analysis.language))];
-    let width = analysis.lines.iter().map(|line| line.indent + line.text.chars().count()).filter(|&width| width <= 64).max().unwrap_or(0);
+    let width = analysis
+        .lines
+        .iter()
+        .map(|line| line.indent + line.text.chars().count())
+        .filter(|&width| width <= 64)
+        .max()
+        .unwrap_or(0);
     for (index, line) in analysis.lines.iter().enumerate() {
-        let pause = line.heard.pause.map(|pause| format!("{pause:.2} s{}", if line.heard.emphasised == Some(true) { ", marked" } else { "" }));
+        let pause = line
+            .heard
+            .pause
+            .map(|pause| format!("{pause:.2} s{}", if line.heard.emphasised == Some(true) { ", marked" } else { "" }));
         let unread = (analysis.reading.is_some() && line.heard.start.is_none()).then(|| "unread".to_owned());
-        let attention = analysis.network.as_ref().and_then(|opinion| Some(format!("attention {:.0}%", 100.0 * opinion.attention.get(index)?.line)));
-        let notes: Vec<_> = [pause, unread, attention].into_iter().flatten().chain(line.evidence.iter().map(|evidence| evidence.reason.clone())).collect();
+        let attention = analysis
+            .network
+            .as_ref()
+            .and_then(|opinion| Some(format!("attention {:.0}%", 100.0 * opinion.attention.get(index)?.line)));
+        let notes: Vec<_> = [pause, unread, attention]
+            .into_iter()
+            .flatten()
+            .chain(line.evidence.iter().map(|evidence| evidence.reason.clone()))
+            .collect();
         let (text, gap) = (format!("{}{}", " ".repeat(line.indent), line.text), if line.gap > 0 { "\n" } else { "" });
         let text = if notes.is_empty() { text } else { format!("{text:width$}  {FAINT}{}{FAINT:#}", notes.join("; ")) };
         rows.push(format!("{gap}{FAINT}{:3}{FAINT:#} {} {text}", index + 1, margin(line)));
     }
-    rows.push(format!("\n{}\n{BOLD}{}{BOLD:#}\n{}", spectrum(analysis), wording::styles(analysis), wording::ground(analysis)));
+    rows.push(format!(
+        "\n{}\n{BOLD}{}{BOLD:#}\n{}",
+        spectrum(analysis),
+        wording::styles(analysis),
+        wording::ground(analysis)
+    ));
     rows.extend(analysis.network.iter().map(|opinion| format!("The network's label: {}", opinion.label)));
     rows.extend(analysis.reading.iter().map(|reading| format!("Reading: {}.", wording::delivery(reading).join("; "))));
     if let Some(scheme) = analysis.rhyme_scheme.as_ref().filter(|_| analysis.lines.len() <= 40) {
-        let counts: Vec<_> = analysis.lines.iter().filter_map(|line| Some(line.scansion.as_ref()?.syllables.to_string())).collect();
+        let counts: Vec<_> =
+            analysis.lines.iter().filter_map(|line| Some(line.scansion.as_ref()?.syllables.to_string())).collect();
         rows.push(format!("Rhyme {scheme}; syllables {}", counts.join(" ")));
     }
     rows.join("\n") + &format!("\n{FAINT}› weak break   » strong break{FAINT:#}\n")
@@ -59,18 +81,40 @@ pub fn times(poem: &Analyzed) -> String {
     let number = |value: Option<f64>| value.map_or(format!("{:>8}", "-"), |value| format!("{value:8.2}"));
     let row = |line: &LineAnalysis| {
         let heard = &line.heard;
-        format!("{}  {}", [heard.start, heard.end, heard.pause, heard.confidence.map(f64::from)].map(number).concat(), line.text)
+        format!(
+            "{}  {}",
+            [heard.start, heard.end, heard.pause, heard.confidence.map(f64::from)].map(number).concat(),
+            line.text
+        )
     };
-    [format!("{FAINT}   start     end   pause    sure{FAINT:#}")].into_iter().chain(poem.analysis.lines.iter().map(row)).collect::<Vec<_>>().join("\n")
+    [format!("{FAINT}   start     end   pause    sure{FAINT:#}")]
+        .into_iter()
+        .chain(poem.analysis.lines.iter().map(row))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 pub fn corpus(run: &CorpusRun, out: &Path) -> String {
-    let mut text = format!("{} analysed, {} known from before, {} failed.\n", run.analysed, run.reused, run.failures.len());
+    let mut text =
+        format!("{} analysed, {} known from before, {} failed.\n", run.analysed, run.reused, run.failures.len());
     text += &format!("{} holds the tables of {} poems", out.display(), run.poems);
-    text += &if run.shards > 1 { format!(", from {} of {} shards.", run.shards_merged, run.shards) } else { ".".to_owned() };
+    text += &if run.shards > 1 {
+        format!(", from {} of {} shards.", run.shards_merged, run.shards)
+    } else {
+        ".".to_owned()
+    };
     if let Some(answer) = &run.translations {
-        let interval = answer.shift.interval.map(|[low, high]| format!(", 95% interval {low:+.2} to {high:+.2}")).unwrap_or_default();
-        text += &format!("\nTranslations against their {} sources: {} (mean shift {:+.2}{interval}).", answer.shift.cases, wording::verdict(answer.verdict), answer.shift.mean);
+        let interval = answer
+            .shift
+            .interval
+            .map(|[low, high]| format!(", 95% interval {low:+.2} to {high:+.2}"))
+            .unwrap_or_default();
+        text += &format!(
+            "\nTranslations against their {} sources: {} (mean shift {:+.2}{interval}).",
+            answer.shift.cases,
+            wording::verdict(answer.verdict),
+            answer.shift.mean
+        );
     }
     text
 }

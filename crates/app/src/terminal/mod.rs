@@ -43,7 +43,9 @@ impl Terminal {
 
     /// Prints a line of a result.
     pub fn print(&self, text: &str) {
-        let written = self.above_the_bar(|| if self.json { writeln!(std::io::stdout(), "{text}") } else { writeln!(anstream::stdout(), "{text}") });
+        let written = self.above_the_bar(|| {
+            if self.json { writeln!(std::io::stdout(), "{text}") } else { writeln!(anstream::stdout(), "{text}") }
+        });
         if let Err(error) = written
             && !self.closed.swap(true, Ordering::Relaxed)
             && error.kind() != std::io::ErrorKind::BrokenPipe
@@ -70,7 +72,11 @@ impl Terminal {
 
     /// Prints a report as JSON, or as `view` draws it.
     pub fn result<T: Serialize>(&self, report: &Report<T>, view: impl FnOnce(&T) -> String) {
-        let text = if self.json { serde_json::to_string(report).expect("reports have plain keys") } else { view(&report.result) };
+        let text = if self.json {
+            serde_json::to_string(report).expect("reports have plain keys")
+        } else {
+            view(&report.result)
+        };
         if !text.is_empty() {
             self.print(&text);
         }
@@ -105,8 +111,12 @@ impl Watcher for Terminal {
                     writeln!(std::io::stderr(), "{} ...", progress.task).ok();
                 }
                 let amount = if progress.unit == Unit::Bytes { "{bytes}/{total_bytes}" } else { "{percent}%" };
-                let style = ProgressStyle::with_template(&format!("{{msg}} {{wide_bar}} {amount} {{eta}}")).expect("the template is valid");
-                (progress.task.to_owned(), ProgressBar::new(progress.total).with_style(style).with_message(progress.task.to_owned()))
+                let style = ProgressStyle::with_template(&format!("{{msg}} {{wide_bar}} {amount} {{eta}}"))
+                    .expect("the template is valid");
+                (
+                    progress.task.to_owned(),
+                    ProgressBar::new(progress.total).with_style(style).with_message(progress.task.to_owned()),
+                )
             });
             bar.set_position(progress.done);
         }

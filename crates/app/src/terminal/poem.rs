@@ -7,7 +7,8 @@ use workbench::{ComposedLine, Listener, Progress, TopicRecipe, Watcher};
 
 use super::Terminal;
 
-const COLOURS: [AnsiColor; 6] = [AnsiColor::Magenta, AnsiColor::Cyan, AnsiColor::Yellow, AnsiColor::Green, AnsiColor::Blue, AnsiColor::Red];
+const COLOURS: [AnsiColor; 6] =
+    [AnsiColor::Magenta, AnsiColor::Cyan, AnsiColor::Yellow, AnsiColor::Green, AnsiColor::Blue, AnsiColor::Red];
 
 fn style_of(topics: &[TopicRecipe], name: Option<&str>) -> Style {
     let index = topics.iter().position(|topic| Some(topic.name.as_str()) == name);
@@ -19,7 +20,8 @@ pub fn painted(line: &ComposedLine, topics: &[TopicRecipe]) -> String {
     let (mut text, mut done) = (String::new(), 0);
     for word in &line.words {
         let style = style_of(topics, word.topic.as_deref());
-        let style = if line.metaphors.iter().any(|span| span.contains(&word.span.start)) { style.underline() } else { style };
+        let style =
+            if line.metaphors.iter().any(|span| span.contains(&word.span.start)) { style.underline() } else { style };
         text += &format!("{}{style}{}{style:#}", &line.text[done..word.span.start], word.text);
         done = word.span.end;
     }

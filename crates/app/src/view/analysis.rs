@@ -43,8 +43,21 @@ pub fn language_tag(language: &Language) -> &str {
 /// A line with its evidence underlined, shaded by the network's `attention` to each character, and its break's mark.
 pub fn verse(line: &LineAnalysis, language: &Language, attention: &[f32]) -> Markup {
     let peak = attention.iter().copied().fold(1e-6, f32::max);
-    let device = |at: usize| line.evidence.iter().rev().find(|evidence| evidence.span.contains(&at)).map(|evidence| evidence.device.name().replace(' ', "-"));
-    let characters: Vec<_> = line.text.char_indices().enumerate().map(|(index, (at, c))| (c, device(at), attention.get(index).map(|share| format!("--look:{:.2}", share / peak)))).collect();
+    let device = |at: usize| {
+        line.evidence
+            .iter()
+            .rev()
+            .find(|evidence| evidence.span.contains(&at))
+            .map(|evidence| evidence.device.name().replace(' ', "-"))
+    };
+    let characters: Vec<_> = line
+        .text
+        .char_indices()
+        .enumerate()
+        .map(|(index, (at, c))| {
+            (c, device(at), attention.get(index).map(|share| format!("--look:{:.2}", share / peak)))
+        })
+        .collect();
     html! {
         span.verse lang=(language_tag(language)) style=[(line.indent > 0).then(|| format!("margin-left:{}ex", line.indent.min(40)))] {
             @for run in characters.chunk_by(|a, b| (&a.1, &a.2) == (&b.1, &b.2)) {

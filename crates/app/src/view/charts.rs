@@ -10,7 +10,8 @@ const MARGIN: f64 = 64.0;
 
 /// `bounds` are the ends of both axes; `diagonal` draws the line on which they are equal.
 pub fn scatter(title: &str, labels: [&str; 2], points: &[[f64; 2]], bounds: [[f64; 2]; 2], diagonal: bool) -> String {
-    let along = |axis: usize, value: f64| SIZE * (value - bounds[axis][0]) / (bounds[axis][1] - bounds[axis][0]).max(1e-9);
+    let along =
+        |axis: usize, value: f64| SIZE * (value - bounds[axis][0]) / (bounds[axis][1] - bounds[axis][0]).max(1e-9);
     let (far, whole) = (MARGIN + SIZE, SIZE + 2.0 * MARGIN);
     let chart = html! {
         svg xmlns="http://www.w3.org/2000/svg" viewBox=(format!("0 0 {whole} {whole}")) width=(whole) font-family="sans-serif" font-size="13" text-anchor="middle" {
@@ -33,5 +34,11 @@ pub fn scatter(title: &str, labels: [&str; 2], points: &[[f64; 2]], bounds: [[f6
 
 pub fn translations(answer: &Venuti) -> String {
     let title = format!("Translations: {} (mean shift {:+.2})", wording::verdict(answer.verdict), answer.shift.mean);
-    scatter(&title, ["disfluency of the source", "disfluency of the translation (below the line: smoothed)"], &answer.pairs, [[1.0, 9.0]; 2], true)
+    scatter(
+        &title,
+        ["disfluency of the source", "disfluency of the translation (below the line: smoothed)"],
+        &answer.pairs,
+        [[1.0, 9.0]; 2],
+        true,
+    )
 }

@@ -15,12 +15,15 @@ fn side(analysis: &Analysis, lines: &std::ops::Range<usize>) -> Markup {
 
 pub fn view(report: &Report<Compared>) -> Markup {
     let compared = &report.result;
-    let (source, translation, comparison) = (&compared.source_analysis, &compared.translation_analysis, &compared.comparison);
+    let (source, translation, comparison) =
+        (&compared.source_analysis, &compared.translation_analysis, &compared.comparison);
     let within = |change: &Change, pair: &Pair| match change.source_line {
         Some(line) => pair.source.contains(&(line - 1)),
         None => change.translation_line.is_some_and(|line| pair.translation.contains(&(line - 1))),
     };
-    let counts = [Fate::Lost, Fate::Kept, Fate::Added].map(|fate| format!("{} {}", comparison.changes.iter().filter(|change| change.fate == fate).count(), wording::fate(fate)));
+    let counts = [Fate::Lost, Fate::Kept, Fate::Added].map(|fate| {
+        format!("{} {}", comparison.changes.iter().filter(|change| change.fate == fate).count(), wording::fate(fate))
+    });
     // The changes come in the order of their pairs.
     let mut changes = comparison.changes.iter().peekable();
     html! {

@@ -9,9 +9,18 @@ const PIXELS_IN_A_SECOND: f64 = 60.0;
 pub fn view(analysis: &Analysis, sound: &Sound) -> Markup {
     let x = |time: f64| (time * PIXELS_IN_A_SECOND * 10.0).round() / 10.0;
     let outline = sound.outline(1.5 / PIXELS_IN_A_SECOND);
-    let bars: String = outline.iter().enumerate().map(|(index, peak)| format!("M{} {:.0}v{:.0}", index as f32 * 1.5, 66.0 - 44.0 * peak, 88.0 * peak + 1.0)).collect();
+    let bars: String = outline
+        .iter()
+        .enumerate()
+        .map(|(index, peak)| format!("M{} {:.0}v{:.0}", index as f32 * 1.5, 66.0 - 44.0 * peak, 88.0 * peak + 1.0))
+        .collect();
     // From 60 to 480 Hz, in octaves.
-    let voice = sound.pitch().into_iter().enumerate().step_by(2).filter_map(|(frame, hertz)| Some((frame as f64 / 100.0, 110.0 - 30.0 * (hertz? / 60.0).log2())));
+    let voice = sound
+        .pitch()
+        .into_iter()
+        .enumerate()
+        .step_by(2)
+        .filter_map(|(frame, hertz)| Some((frame as f64 / 100.0, 110.0 - 30.0 * (hertz? / 60.0).log2())));
     let pitch: String = voice.map(|(time, y)| format!("M{} {y:.0}h.1", x(time))).collect();
     html! {
         .waveform tabindex="0" role="group" aria-label="Waveform with lines, pauses and pitch" data-scale=(PIXELS_IN_A_SECOND) {

@@ -4,8 +4,14 @@ use crate::support::{BROKEN, Desk, PLAIN};
 
 fn twenty(desk: &Desk) {
     let row = |number: usize| {
-        desk.write(&format!("poems/{number}.txt"), format!("{}=And that was day {number}.", if number.is_multiple_of(2) { BROKEN } else { PLAIN }));
-        format!("{number},poems/{number}.txt,{}\n", if number % 2 == 1 { (number - 1).to_string() } else { String::new() })
+        desk.write(
+            &format!("poems/{number}.txt"),
+            format!("{}=And that was day {number}.", if number.is_multiple_of(2) { BROKEN } else { PLAIN }),
+        );
+        format!(
+            "{number},poems/{number}.txt,{}\n",
+            if number % 2 == 1 { (number - 1).to_string() } else { String::new() }
+        )
     };
     desk.write("all.csv", format!("id,text,translation_of\n{}", (0..20).map(row).collect::<String>()));
 }
@@ -17,7 +23,10 @@ fn merged_shards_equal_one_run_and_answer_venutis_question() {
     let whole = desk.json("analyze --corpus all.csv --out whole");
     assert_eq!((&whole["poems"], &whole["translations"]["verdict"]), (&json!(20), &json!("more-fluent")));
     for (shard, merged) in [(3, 1), (1, 2), (2, 3)] {
-        assert_eq!(desk.json(&format!("analyze --corpus all.csv --out parts --shard {shard}/3"))["shards_merged"], merged);
+        assert_eq!(
+            desk.json(&format!("analyze --corpus all.csv --out parts --shard {shard}/3"))["shards_merged"],
+            merged
+        );
     }
     for table in ["poems.csv", "lines.csv", "translations.csv", "translations.svg"] {
         assert_eq!(desk.read(&format!("parts/{table}")), desk.read(&format!("whole/{table}")));
@@ -40,8 +49,13 @@ fn only_a_changed_poem_is_redone_and_clearing_spares_the_results_folder() {
 #[test]
 fn a_manifest_saved_by_a_spreadsheet_gives_the_same_tables() {
     let desk = Desk::new();
-    desk.write("Mühle.txt", BROKEN).write("clean.csv", "text,language\nMühle.txt,en\n").json("analyze --corpus clean.csv --out clean");
-    let saved = "\u{FEFF}Korpus 2024;\r\nText;LANGUAGE\r\n;\r\nMühle.txt ;EN\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    desk.write("Mühle.txt", BROKEN)
+        .write("clean.csv", "text,language\nMühle.txt,en\n")
+        .json("analyze --corpus clean.csv --out clean");
+    let saved = "\u{FEFF}Korpus 2024;\r\nText;LANGUAGE\r\n;\r\nMühle.txt ;EN\r\n"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect::<Vec<_>>();
     desk.write("saved.csv", saved).json("analyze --corpus saved.csv --out saved");
     assert_eq!(desk.read("saved/poems.csv"), desk.read("clean/poems.csv"));
 }
@@ -49,20 +63,31 @@ fn a_manifest_saved_by_a_spreadsheet_gives_the_same_tables() {
 #[test]
 fn a_bad_item_is_listed_and_a_declared_language_wins() {
     let desk = Desk::new();
-    desk.write("a.txt", "Der Hof ist leer.\nThe yard is empty and the gate is shut.").write("b.txt", "olo bulu\nrakka tu");
-    desk.write("all.csv", "text,language\na.txt,de\ngone.txt,\nb.txt,\n").run("analyze --corpus all.csv --out out").fails(1, "line 3");
+    desk.write("a.txt", "Der Hof ist leer.\nThe yard is empty and the gate is shut.")
+        .write("b.txt", "olo bulu\nrakka tu");
+    desk.write("all.csv", "text,language\na.txt,de\ngone.txt,\nb.txt,\n")
+        .run("analyze --corpus all.csv --out out")
+        .fails(1, "line 3");
     let poems = desk.read("out/poems.csv");
-    assert!(poems.contains(",de,") && poems.contains(",undetermined,") && desk.read("out/failures.csv").contains("gone.txt"));
+    assert!(
+        poems.contains(",de,")
+            && poems.contains(",undetermined,")
+            && desk.read("out/failures.csv").contains("gone.txt")
+    );
 }
 
 #[test]
 fn a_folder_is_paired_by_name_and_its_orphans_are_listed() {
     let (desk, sound) = (Desk::new(), workbench::Sound { samples: vec![0.0; 64_000], notices: Vec::new() }.wav());
     let subtitles = "1\n00:00:00,000 --> 00:00:01,000\nlow tide\n\n2\n00:00:02,000 --> 00:00:03,000\none gull\n";
-    for (text, audio) in [("poet_a/01", "poet_a/01.mp3"), ("poet_b/01", "poet_b/01.mp3"), ("Mühle", "Mu\u{308}hle.MP3")] {
-        desk.write(&format!("in/{text}.txt"), "low tide\none gull").write(&format!("in/{text}.srt"), subtitles).write(&format!("in/{audio}"), &sound);
+    for (text, audio) in [("poet_a/01", "poet_a/01.mp3"), ("poet_b/01", "poet_b/01.mp3"), ("Mühle", "Mu\u{308}hle.MP3")]
+    {
+        desk.write(&format!("in/{text}.txt"), "low tide\none gull")
+            .write(&format!("in/{text}.srt"), subtitles)
+            .write(&format!("in/{audio}"), &sound);
     }
-    let report = desk.write("in/ufer.txt", PLAIN).write("in/ufer_1.wav", &sound).json("analyze --corpus in --out in/out");
+    let report =
+        desk.write("in/ufer.txt", PLAIN).write("in/ufer_1.wav", &sound).json("analyze --corpus in --out in/out");
     assert_eq!((&report["poems"], report["warnings"].as_array().unwrap().len()), (&json!(4), 2));
     assert!(["poet_a/01,", "poet_b/01,", "Mühle,"].iter().all(|id| desk.read("in/out/poems.csv").contains(id)));
 }
@@ -70,6 +95,9 @@ fn a_folder_is_paired_by_name_and_its_orphans_are_listed() {
 #[test]
 fn a_table_that_is_not_versewaves_is_never_replaced() {
     let desk = Desk::new();
-    desk.write("a.txt", PLAIN).write("poems.csv", "text\na.txt\n").run("analyze --corpus poems.csv --out .").fails(2, "did not write");
+    desk.write("a.txt", PLAIN)
+        .write("poems.csv", "text\na.txt\n")
+        .run("analyze --corpus poems.csv --out .")
+        .fails(2, "did not write");
     assert_eq!(desk.read("poems.csv"), "text\na.txt\n");
 }

@@ -5,15 +5,23 @@ use std::sync::LazyLock;
 use neural::generated::{Dtype, Generated};
 use serde_json::Value;
 
-pub const BROKEN: &str = "We sat down on the cold\nsteps and we waited for the\ntide to come back with our\nlittle boat in its arms.\n";
+pub const BROKEN: &str =
+    "We sat down on the cold\nsteps and we waited for the\ntide to come back with our\nlittle boat in its arms.\n";
 pub const PLAIN: &str = "We sat down on the cold steps.\nWe waited for the tide.\nIt came back with our little boat.\n";
 
 /// The files of a tiny model with random weights.
 pub fn model_files(make: fn(usize) -> Generated) -> Vec<(&'static str, Vec<u8>)> {
-    let common = verse::sound::Lexicon::english().entries().iter().filter(|entry| entry.common && entry.count > 900 && !entry.word.contains('\''));
+    let common = verse::sound::Lexicon::english()
+        .entries()
+        .iter()
+        .filter(|entry| entry.common && entry.count > 900 && !entry.word.contains('\''));
     let tokenizer = compose::Vocabulary::generated(&common.map(|entry| entry.word).collect::<Vec<_>>());
     let model = make(serde_json::from_str::<Value>(&tokenizer).unwrap()["model"]["vocab"].as_object().unwrap().len());
-    vec![("config.json", model.config.to_string().into()), ("tokenizer.json", tokenizer.into()), ("model.safetensors", model.shards(Dtype::F32, 1).remove(0))]
+    vec![
+        ("config.json", model.config.to_string().into()),
+        ("tokenizer.json", tokenizer.into()),
+        ("model.safetensors", model.shards(Dtype::F32, 1).remove(0)),
+    ]
 }
 
 /// A folder with the models `llama` and `bert`, and a home in which they are converted once for all tests.
@@ -22,7 +30,9 @@ pub static TINY: LazyLock<PathBuf> = LazyLock::new(|| {
     std::fs::remove_dir_all(&folder).ok();
     for (name, make) in [("llama", Generated::llama as fn(usize) -> Generated), ("bert", Generated::bert)] {
         std::fs::create_dir_all(folder.join(name)).unwrap();
-        model_files(make).into_iter().for_each(|(file, bytes)| std::fs::write(folder.join(name).join(file), bytes).unwrap());
+        model_files(make)
+            .into_iter()
+            .for_each(|(file, bytes)| std::fs::write(folder.join(name).join(file), bytes).unwrap());
     }
     folder
 });
@@ -38,7 +48,11 @@ pub struct Run(pub Output);
 impl Desk {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let variables = vec![("VERSEWAVE_HOME", folder.path().join(".home")), ("HF_HUB_CACHE", folder.path().join(".hub")), ("HF_HUB_OFFLINE", "1".into())];
+        let variables = vec![
+            ("VERSEWAVE_HOME", folder.path().join(".home")),
+            ("HF_HUB_CACHE", folder.path().join(".hub")),
+            ("HF_HUB_OFFLINE", "1".into()),
+        ];
         Self { folder, variables }
     }
 
@@ -48,7 +62,10 @@ impl Desk {
 
     /// Takes the default models from the hub's usual cache, and converts them once for all tests.
     pub fn with_real_models() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), variables: vec![("VERSEWAVE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("real"))] }
+        Self {
+            folder: tempfile::tempdir().unwrap(),
+            variables: vec![("VERSEWAVE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("real"))],
+        }
     }
 
     pub fn set(mut self, name: &'static str, value: impl Into<PathBuf>) -> Self {
@@ -73,7 +90,10 @@ impl Desk {
     /// `line` is split as a shell would. `TINY` in it stands for the tiny language model.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_versewave"));
-        let arguments = shlex::split(line).unwrap().into_iter().map(|word| if word == "TINY" { TINY.join("llama") } else { word.into() });
+        let arguments = shlex::split(line)
+            .unwrap()
+            .into_iter()
+            .map(|word| if word == "TINY" { TINY.join("llama") } else { word.into() });
         command.args(arguments).current_dir(self.folder.path()).envs(self.variables.clone());
         command
     }

@@ -10,7 +10,8 @@ use crate::Plan;
 use crate::line::Line;
 
 pub(crate) fn is_slur(word: &str) -> bool {
-    static SLURS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| include_str!("../../data/slurs.txt").split_whitespace().collect());
+    static SLURS: LazyLock<FxHashSet<&str>> =
+        LazyLock::new(|| include_str!("../../data/slurs.txt").split_whitespace().collect());
     [Some(word), word.strip_suffix('s'), word.strip_suffix("es")].into_iter().flatten().any(|form| SLURS.contains(form))
 }
 
@@ -26,13 +27,19 @@ fn parts(folded: &str) -> impl DoubleEndedIterator<Item = &str> {
 }
 
 fn parts_of(text: &str) -> Vec<String> {
-    verse::words(text).into_iter().flat_map(|span| parts(&verse::fold(&text[span])).map(str::to_owned).collect::<Vec<_>>()).collect()
+    verse::words(text)
+        .into_iter()
+        .flat_map(|span| parts(&verse::fold(&text[span])).map(str::to_owned).collect::<Vec<_>>())
+        .collect()
 }
 
 impl Phrases {
     pub fn new(phrases: &[String]) -> Self {
         let phrases: Vec<_> = phrases.iter().map(|phrase| parts_of(phrase)).collect();
-        Self { most_parts: phrases.iter().map(Vec::len).max().unwrap_or(0), all: phrases.iter().map(|parts| parts.join(" ")).collect() }
+        Self {
+            most_parts: phrases.iter().map(Vec::len).max().unwrap_or(0),
+            all: phrases.iter().map(|parts| parts.join(" ")).collect(),
+        }
     }
 
     fn ends(&self, parts: &[impl std::borrow::Borrow<str>]) -> bool {
@@ -68,7 +75,8 @@ impl Constraint for Bans {
         }
         let own = parts(&word.folded).count();
         let words = past.last().into_iter().flat_map(|line| &line.words).chain(&line.words);
-        let mut recent: Vec<_> = words.rev().flat_map(|word| parts(&word.folded).rev()).take(self.banned.most_parts + own).collect();
+        let mut recent: Vec<_> =
+            words.rev().flat_map(|word| parts(&word.folded).rev()).take(self.banned.most_parts + own).collect();
         recent.reverse();
         !(0..own).any(|back| self.banned.ends(&recent[..recent.len() - back]))
     }
@@ -77,9 +85,13 @@ impl Constraint for Bans {
 pub(super) fn check(plan: &Plan, banned: &Phrases) -> Result<()> {
     let recipe = &plan.recipe;
     let required = recipe.require.iter().map(|word| ("--require", word));
-    let mut wanted = required.chain(recipe.last_words.values().map(|word| ("--last-word", word))).chain(recipe.opening.iter().map(|text| ("--opening", text)));
+    let mut wanted = required
+        .chain(recipe.last_words.values().map(|word| ("--last-word", word)))
+        .chain(recipe.opening.iter().map(|text| ("--opening", text)));
     match wanted.find(|(_, text)| banned.occur_in(text)) {
-        Some((flag, text)) => Err(Error::settings(format!("{flag} asks for '{text}', but --ban forbids it"), "leave out one of the two")),
+        Some((flag, text)) => {
+            Err(Error::settings(format!("{flag} asks for '{text}', but --ban forbids it"), "leave out one of the two"))
+        }
         None => Ok(()),
     }
 }

@@ -29,9 +29,13 @@ impl<'a> Breaks<'a> {
         match slot.break_kind {
             None => true,
             Some(BreakKind::None) => !line.tail().is_empty(),
-            Some(BreakKind::Weak) => line.tail().is_empty() && line.words.last().is_some_and(|word| word.stem.is_some()),
+            Some(BreakKind::Weak) => {
+                line.tail().is_empty() && line.words.last().is_some_and(|word| word.stem.is_some())
+            }
             // No article can carry a rhyme, so there an adjective must do.
-            Some(BreakKind::Strong) => line.tail().is_empty() && (leans || slot.rhyme.is_some() || slot.last_word.is_some()),
+            Some(BreakKind::Strong) => {
+                line.tail().is_empty() && (leans || slot.rhyme.is_some() || slot.last_word.is_some())
+            }
         }
     }
 }
@@ -45,12 +49,26 @@ impl Constraint for Breaks<'_> {
         if !line.ended {
             return true;
         }
-        let wanted = past.len().checked_sub(1).filter(|&before| before >= self.plan.given.len()).and_then(|before| self.plan.slots[before].break_kind);
+        let wanted = past
+            .len()
+            .checked_sub(1)
+            .filter(|&before| before >= self.plan.given.len())
+            .and_then(|before| self.plan.slots[before].break_kind);
         self.may_end(past.len(), line)
             && wanted.is_none_or(|wanted| {
-                let lines: Vec<_> = past[past.len().saturating_sub(3)..].iter().map(Arc::as_ref).chain([line]).map(|line| line.text.as_str()).collect();
+                let lines: Vec<_> = past[past.len().saturating_sub(3)..]
+                    .iter()
+                    .map(Arc::as_ref)
+                    .chain([line])
+                    .map(|line| line.text.as_str())
+                    .collect();
                 let poem = Poem::verbatim(&lines.join("\n"));
-                Syntax::new(&poem, Language::English).breaks(&poem).iter().rev().nth(1).is_some_and(|found| found.as_ref().is_some_and(|found| found.kind == wanted))
+                Syntax::new(&poem, Language::English)
+                    .breaks(&poem)
+                    .iter()
+                    .rev()
+                    .nth(1)
+                    .is_some_and(|found| found.as_ref().is_some_and(|found| found.kind == wanted))
             })
     }
 

@@ -1,23 +1,21 @@
 //! What makes one well-formed line better than another.
 
-
 use verse::sound::Lexicon;
 
 use super::{Constraint, Setting};
 use crate::draft::Draft;
 
-
 pub(super) struct Craft<'a> {
     setting: Setting<'a>,
-    }
+}
 
 /// Whether verse has worn a folded word out.
 pub(crate) fn is_stock(word: &str) -> bool {
     include_str!("../../data/stock-words.txt").split_whitespace().any(|stock| stock == word)
 }
 
-/// Pronouns that need someone to refer to, by person.
-const PERSONS: [&[&str]; 3] = [&["he", "him", "his"], &["she", "her"], &["they", "them", "their"]];
+/// Pronouns that need someone to refer to, by person. A "you" may open a poem, but not turn up late in it.
+const PERSONS: [&[&str]; 3] = [&["he", "him", "his"], &["she", "her"], &["you", "your"]];
 
 impl<'a> Craft<'a> {
     pub fn new(setting: Setting<'a>) -> Self {
@@ -33,19 +31,30 @@ impl Constraint for Craft<'_> {
         // Likelihood alone prefers empty words. Beside each word's own frequency, it prefers those that the context
         // has earned (Lau, Clark and Lappin's SLOR).
         let frequency: f32 = words.iter().map(|word| Lexicon::english().log_frequency(&word.folded).max(-11.0)).sum();
-        let sense = (likelihood - 0.55 * frequency) / (count + 1.0);
+        let sense = (likelihood - 0.45 * frequency) / (count + 1.0);
         let stumbles: f32 = draft.likelihoods.iter().map(|likelihood| (-likelihood - 6.5).max(0.0)).sum();
-        let concrete: f32 = words.iter().filter_map(|word| self.setting.space?.concreteness(&word.folded)).map(|value| value.clamp(-0.2, 0.2)).sum();
+        let concrete: f32 = words
+            .iter()
+            .filter_map(|word| self.setting.space?.concreteness(&word.folded))
+            .map(|value| value.clamp(-0.2, 0.2))
+            .sum();
         let stock = words.iter().filter(|word| is_stock(&word.folded)).count();
 
         let earlier = || draft.past.iter().rev().take(8).flat_map(|line| &line.words).map(|word| word.folded.as_str());
-        let is_stranger = |person: &&&[&str]| words.iter().any(|word| person.contains(&word.folded.as_str())) && !earlier().any(|word| person.contains(&word));
-        let strangers = PERSONS[..2].iter().filter(is_stranger).count();
+        let is_stranger = |person: &&&[&str]| {
+            words.iter().any(|word| person.contains(&word.folded.as_str()))
+                && !earlier().any(|word| person.contains(&word))
+        };
+        let strangers = PERSONS[..if draft.past.len() < 2 { 2 } else { 3 }].iter().filter(is_stranger).count();
 
         // An empty line is how the model says that a poem is over.
         let over = draft.score(self.setting.vocabulary.newline());
         let is_last = self.setting.plan.slots[draft.past.len()].ends_sentence;
         let closure = if is_last { 0.5 * over.max(-6.0) } else { -1.5 * over.exp() };
-        2.0 * sense - 0.3 * stumbles + 1.5 * concrete - 0.6 * stock as f32 - 0.7 * strangers as f32 + closure
+        // The model's easiest way on is one more "and", which makes a list of a thought.
+        let ands = words.iter().filter(|word| word.folded == "and").count()
+            * earlier().take(24).filter(|word| *word == "and").count();
+        3.0 * sense - 0.5 * stumbles + concrete - 0.3 * ands as f32 - 0.6 * stock as f32 - 0.7 * strangers as f32
+            + closure
     }
 }

@@ -12,7 +12,13 @@ pub(super) struct Crests(Vec<(Wave, Vec<Arc<[Token]>>)>);
 
 impl Crests {
     pub fn new(setting: Setting<'_>) -> Self {
-        Self(setting.topics.iter().map(|topic| (topic.wave, topic.words.iter().map(|word| setting.spell(word)).collect())).collect())
+        Self(
+            setting
+                .topics
+                .iter()
+                .map(|topic| (topic.wave, topic.words.iter().map(|word| setting.spell(word)).collect()))
+                .collect(),
+        )
     }
 }
 

@@ -20,8 +20,8 @@ pub(super) const WORDS: RangeInclusive<usize> = 4..=11;
 
 /// No sentence ends on these.
 pub(super) const LEANING: [&str; 27] = [
-    "a", "an", "the", "my", "your", "its", "our", "their", "every", "and", "or", "but", "nor", "of", "as", "than", "if",
-    "because", "whose", "into", "from", "with", "to", "at", "i", "which", "until",
+    "a", "an", "the", "my", "your", "its", "our", "their", "every", "and", "or", "but", "nor", "of", "as", "than",
+    "if", "because", "whose", "into", "from", "with", "to", "at", "i", "which", "until",
 ];
 
 /// The most words that `line` may have: a long opening still leaves the model a few.
@@ -40,10 +40,14 @@ impl Constraint for Lineation<'_> {
     fn allows(&self, past: &[Arc<Line>], line: &Line) -> bool {
         let slot = &self.plan.slots[past.len()];
         let leans = line.newest().is_some_and(|(word, _)| LEANING.contains(&word.folded.as_str()));
-        if leans && (line.ended && slot.break_kind != Some(verse::grammar::BreakKind::Strong) || !line.tail().is_empty()) {
+        if leans
+            && (line.ended && slot.break_kind != Some(verse::grammar::BreakKind::Strong) || !line.tail().is_empty())
+        {
             return false;
         }
-        if slot.syllables.is_none() && (line.words.len() > most_words(line) || line.ended && line.words.len() < *WORDS.start()) {
+        if slot.syllables.is_none()
+            && (line.words.len() > most_words(line) || line.ended && line.words.len() < *WORDS.start())
+        {
             return false;
         }
         // A comma after the last word that fits would leave no way to end the sentence.

@@ -53,15 +53,22 @@ impl Constraint for Metre<'_> {
     /// Substitutions are allowed, but a line with few of them is heard as metrical.
     fn merit(&self, draft: &Draft) -> f32 {
         let Some(meter) = self.0.meter else { return 0.0 };
-        let is_stressed = |word: &Word| word.stem.is_some() && word.entry.is_some_and(|entry| entry.reading().stresses().eq([Stress::Primary]));
-        -0.5 * placed(&draft.line).filter(|&(word, place)| place > 0 && is_stressed(word) && !meter.is_beat(place)).count() as f32
+        let is_stressed = |word: &Word| {
+            word.stem.is_some() && word.entry.is_some_and(|entry| entry.reading().stresses().eq([Stress::Primary]))
+        };
+        -0.5 * placed(&draft.line)
+            .filter(|&(word, place)| place > 0 && is_stressed(word) && !meter.is_beat(place))
+            .count() as f32
     }
 }
 
 pub(super) fn check(plan: &Plan) -> Result<()> {
     let known = |flag: &str, line: &Line| match line.words.iter().find(|word| word.entry.is_none()) {
         Some(word) => Err(Error::settings(
-            format!("{flag} has '{}', whose pronunciation is unknown, so --syllables and --meter cannot be kept", word.folded),
+            format!(
+                "{flag} has '{}', whose pronunciation is unknown, so --syllables and --meter cannot be kept",
+                word.folded
+            ),
             "spell it out or use another word",
         )),
         None => Ok(()),
@@ -75,13 +82,19 @@ pub(super) fn check(plan: &Plan) -> Result<()> {
         let elidable = opening.words.iter().filter_map(|word| word.entry?.reading().elidable()).count();
         let taken = opening.syllables() + last.syllables();
         if taken > wanted + if last.words.is_empty() { elidable } else { 0 } {
-            let message = format!("--opening and --last-word give line {} {taken} syllables, but --syllables allows {wanted}", index + 1);
+            let message = format!(
+                "--opening and --last-word give line {} {taken} syllables, but --syllables allows {wanted}",
+                index + 1
+            );
             return Err(Error::settings(message, "shorten them, or allow more syllables"));
         }
         let ending = last.words.iter().map(|word| ("--last-word", word.as_ref(), wanted - last.syllables()));
         let mut words = placed(&opening).map(|(word, place)| ("--opening", word, place)).chain(ending);
-        if let Some((flag, word, _)) = words.find(|&(_, word, place)| plan.meter.is_some_and(|meter| !fits(meter, word, place))) {
-            let message = format!("{flag} puts the stress of '{}' off the beat of --meter in line {}", word.folded, index + 1);
+        if let Some((flag, word, _)) =
+            words.find(|&(_, word, place)| plan.meter.is_some_and(|meter| !fits(meter, word, place)))
+        {
+            let message =
+                format!("{flag} puts the stress of '{}' off the beat of --meter in line {}", word.folded, index + 1);
             return Err(Error::settings(message, "reword it, or leave out --meter"));
         }
     }

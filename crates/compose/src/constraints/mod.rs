@@ -69,13 +69,15 @@ impl Setting<'_> {
     fn typed_words(&self) -> rustc_hash::FxHashSet<String> {
         let recipe = &self.plan.recipe;
         let topics = recipe.topics.iter().flat_map(|topic| topic.words.iter().chain(&topic.add).chain([&topic.name]));
-        let texts = topics.chain(&recipe.require).chain(recipe.last_words.values()).chain(&recipe.poem).chain(&recipe.opening);
+        let texts =
+            topics.chain(&recipe.require).chain(recipe.last_words.values()).chain(&recipe.poem).chain(&recipe.opening);
         texts.flat_map(|text| verse::words(text).into_iter().map(|span| verse::fold(&text[span]))).collect()
     }
 }
 
 pub(crate) fn all<'a>(setting: Setting<'a>) -> Vec<Box<dyn Constraint + 'a>> {
-    let mut all: Vec<Box<dyn Constraint + 'a>> = vec![Box::new(spelling::Spelling::new(setting)), Box::new(bans::Bans::new(setting))];
+    let mut all: Vec<Box<dyn Constraint + 'a>> =
+        vec![Box::new(spelling::Spelling::new(setting)), Box::new(bans::Bans::new(setting))];
     match setting.plan.recipe.method {
         Method::Wope => all.push(Box::new(crests::Crests::new(setting))),
         Method::Verse => all.extend([

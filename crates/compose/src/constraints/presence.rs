@@ -20,7 +20,7 @@ pub(super) struct Presence<'a> {
 /// The default wave, with α/β = 7/3, is owed about two words in a quatrain.
 const WORDS_PER_LINE_AND_PROMINENCE: f32 = 0.22;
 /// The lift that each unit of α gives. The title has already drawn the model toward the topics.
-const LIFT_PER_ALPHA: f32 = 0.42;
+const LIFT_PER_ALPHA: f32 = 0.25;
 /// Only the last lines count, so that a topic stays present throughout a long poem.
 const MEMORY: usize = 5;
 /// Words this near the top of a list name the topic beyond doubt.
@@ -39,7 +39,11 @@ impl<'a> Presence<'a> {
     /// The ranks of a topic's words in the last lines and in `line`.
     fn ranks(&self, index: usize, past: &[Arc<Line>], line: &Line) -> Vec<usize> {
         let words = past.iter().rev().take(MEMORY).flat_map(|line| &line.words).chain(&line.words);
-        words.filter_map(|word| topic::owner(self.setting.topics, word)).filter(|&(owner, _)| owner == index).map(|(_, rank)| rank).collect()
+        words
+            .filter_map(|word| topic::owner(self.setting.topics, word))
+            .filter(|&(owner, _)| owner == index)
+            .map(|(_, rank)| rank)
+            .collect()
     }
 
     /// How many more words the topic should have by the end of this line.
@@ -61,9 +65,11 @@ impl Constraint for Presence<'_> {
             return;
         }
         // Two lifted words in a row make a list, not a phrase.
-        let follows_one = draft.line.newest().is_some_and(|(word, _)| topic::owner(self.setting.topics, word).is_some());
+        let follows_one =
+            draft.line.newest().is_some_and(|(word, _)| topic::owner(self.setting.topics, word).is_some());
         for (index, topic) in self.steering() {
-            let need = self.owing(index, &draft.past, &draft.line).clamp(0.0, 1.3) * if follows_one { 0.3 } else { 1.0 };
+            let need =
+                self.owing(index, &draft.past, &draft.line).clamp(0.0, 2.2) * if follows_one { 0.3 } else { 1.0 };
             for (rank, tokens) in self.spelled[index].iter().enumerate().filter(|_| need > 0.0) {
                 add(tokens, topic.wave.alpha() * LIFT_PER_ALPHA * need * if rank < CORE { 1.0 } else { 0.8 });
             }
@@ -75,7 +81,9 @@ impl Constraint for Presence<'_> {
         let judge = |(index, _): (usize, &Topic)| {
             let owing = self.owing(index, &draft.past, &draft.line);
             let absent = lines_left < 2 && self.ranks(index, &draft.past, &draft.line).is_empty();
-            -0.9 * owing.max(0.0) - 0.4 * (-owing - 0.7).max(0.0) - if absent { 6.0 / (1 + 2 * lines_left) as f32 } else { 0.0 }
+            -0.9 * owing.max(0.0)
+                - 0.4 * (-owing - 0.7).max(0.0)
+                - if absent { 6.0 / (1 + 2 * lines_left) as f32 } else { 0.0 }
         };
         self.steering().map(judge).sum()
     }

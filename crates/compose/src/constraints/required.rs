@@ -32,7 +32,9 @@ impl Required {
     }
 
     fn missing(&self, past: &[Arc<Line>], line: &Line) -> impl Iterator<Item = &Due> {
-        self.0.iter().filter(move |due| !past.iter().flat_map(|line| &line.words).chain(&line.words).any(|word| word.folded == due.folded))
+        self.0.iter().filter(move |due| {
+            !past.iter().flat_map(|line| &line.words).chain(&line.words).any(|word| word.folded == due.folded)
+        })
     }
 }
 
@@ -54,13 +56,23 @@ impl Constraint for Required {
 
 pub(super) fn check(plan: &Plan) -> Result<()> {
     let recipe = &plan.recipe;
-    let mut words = recipe.require.iter().map(|word| ("--require", word)).chain(recipe.last_words.values().map(|word| ("--last-word", word)));
-    if let Some((flag, word)) = words.find(|(_, word)| verse::words(word.trim()).first() != Some(&(0..word.trim().len()))) {
-        return Err(Error::settings(format!("{flag} takes one word, but was given '{word}'"), format!("repeat {flag} for each word")));
+    let mut words = recipe
+        .require
+        .iter()
+        .map(|word| ("--require", word))
+        .chain(recipe.last_words.values().map(|word| ("--last-word", word)));
+    if let Some((flag, word)) =
+        words.find(|(_, word)| verse::words(word.trim()).first() != Some(&(0..word.trim().len())))
+    {
+        return Err(Error::settings(
+            format!("{flag} takes one word, but was given '{word}'"),
+            format!("repeat {flag} for each word"),
+        ));
     }
     let lines = plan.end() - plan.given.len();
     if recipe.require.len() > 3 * lines {
-        let message = format!("--require asks for {} words, but --lines leaves room for {}", recipe.require.len(), 3 * lines);
+        let message =
+            format!("--require asks for {} words, but --lines leaves room for {}", recipe.require.len(), 3 * lines);
         return Err(Error::settings(message, "require fewer words, or write more lines"));
     }
     Ok(())

@@ -28,15 +28,23 @@ type Endings = Arc<Vec<(Arc<[Token]>, usize)>>;
 
 /// Words that can carry a rhyme: in use, and with a stress of their own.
 static CARRIERS: LazyLock<Vec<&Entry>> = LazyLock::new(|| {
-    let weak = ["the", "a", "an", "of", "to", "and", "or", "as", "at", "but", "than", "my", "i", "thy", "nor", "its", "their", "your"];
-    let usable = |entry: &&Entry| entry.common && entry.count >= 3 && entry.reading().rhymes_firmly() && !weak.contains(&entry.word);
+    let weak = [
+        "the", "a", "an", "of", "to", "and", "or", "as", "at", "but", "than", "my", "i", "thy", "nor", "its", "their",
+        "your",
+    ];
+    let usable = |entry: &&Entry| {
+        entry.common && entry.count >= 3 && entry.reading().rhymes_firmly() && !weak.contains(&entry.word)
+    };
     Lexicon::english().entries().iter().filter(usable).collect()
 });
 
 /// How many everyday words share each rhyme.
 static FAMILIES: LazyLock<FxHashMap<(&str, &str), usize>> = LazyLock::new(|| {
     let mut families = FxHashMap::default();
-    CARRIERS.iter().filter(|entry| entry.count >= 25).for_each(|entry| *families.entry(entry.reading().rhyme_key()).or_default() += 1);
+    CARRIERS
+        .iter()
+        .filter(|entry| entry.count >= 25)
+        .for_each(|entry| *families.entry(entry.reading().rhyme_key()).or_default() += 1);
     families
 });
 
@@ -48,7 +56,8 @@ const EARLIEST_ENDING: usize = 5;
 fn answers(word: &Entry, partners: &[String], kind: Rhyme) -> bool {
     partners.iter().all(|partner| {
         let entry = Lexicon::english().entry(partner);
-        !word.word.ends_with(partner.as_str()) && entry.is_some_and(|entry| entry.reading().rhymes_with(word.reading(), kind))
+        !word.word.ends_with(partner.as_str())
+            && entry.is_some_and(|entry| entry.reading().rhymes_with(word.reading(), kind))
     })
 }
 
@@ -56,11 +65,13 @@ fn answers(word: &Entry, partners: &[String], kind: Rhyme) -> bool {
 fn partners(plan: &Plan, past: &[impl std::borrow::Borrow<Line>], index: usize) -> Vec<String> {
     let group = plan.slots[index].rhyme;
     let last_word = |other: usize| {
-        let line = past.get(other).map(|line| line.borrow()).or_else(|| plan.following.get(other.checked_sub(plan.end())?));
+        let line =
+            past.get(other).map(|line| line.borrow()).or_else(|| plan.following.get(other.checked_sub(plan.end())?));
         let written = line.and_then(|line| line.words.last()).map(|word| word.folded.clone());
         written.or_else(|| plan.slots[other].last_word.as_deref().map(verse::fold))
     };
-    let others = (0..plan.slots.len()).filter(|&other| group.is_some() && other != index && plan.slots[other].rhyme == group);
+    let others =
+        (0..plan.slots.len()).filter(|&other| group.is_some() && other != index && plan.slots[other].rhyme == group);
     others.filter_map(last_word).collect()
 }
 
@@ -78,7 +89,9 @@ impl<'a> Rhymes<'a> {
         let partners = partners(plan, past, past.len());
         let mut spelled = self.spelled.lock().unwrap_or_else(PoisonError::into_inner);
         let endings = spelled.entry(partners).or_insert_with_key(|partners| {
-            let rhymes = CARRIERS.iter().filter(|entry| !partners.is_empty() && answers(entry, partners, plan.recipe.rhyme_kind));
+            let rhymes = CARRIERS
+                .iter()
+                .filter(|entry| !partners.is_empty() && answers(entry, partners, plan.recipe.rhyme_kind));
             Arc::new(rhymes.map(|entry| spell(entry.word)).collect())
         });
         endings.clone()
@@ -93,7 +106,9 @@ impl Constraint for Rhymes<'_> {
     fn allows(&self, past: &[Arc<Line>], line: &Line) -> bool {
         let (plan, index) = (self.setting.plan, past.len());
         let slot = &plan.slots[index];
-        let Some(word) = line.words.last().filter(|_| slot.rhyme.is_some() || slot.last_word.is_some()) else { return true };
+        let Some(word) = line.words.last().filter(|_| slot.rhyme.is_some() || slot.last_word.is_some()) else {
+            return true;
+        };
         let full = slot.syllables.map_or(line.words.len() >= most_words(line), |count| line.syllables() >= count);
         if !line.ended && (!full || line.is_mid_word()) {
             return true;
@@ -108,7 +123,12 @@ impl Constraint for Rhymes<'_> {
         }
         // A new letter is a new sound.
         let key = entry.reading().rhyme_key();
-        let taken = past.iter().rev().take(4).filter_map(|line| line.words.last()?.entry).any(|other| other.reading().rhyme_key() == key);
+        let taken = past
+            .iter()
+            .rev()
+            .take(4)
+            .filter_map(|line| line.words.last()?.entry)
+            .any(|other| other.reading().rhyme_key() == key);
         let size = plan.slots.iter().filter(|other| other.rhyme == slot.rhyme).count();
         let family = FAMILIES.get(&key).copied().unwrap_or(0);
         word.span.end <= line.typed || !taken && word.stem.is_some() && family >= SMALLEST_FAMILY + size.min(12) - 2
@@ -128,7 +148,9 @@ impl Constraint for Rhymes<'_> {
                 None if draft.context.tokens().ends_with(tokens) && line.words.len() >= *WORDS.start() => {
                     add(&Arc::from([self.setting.vocabulary.newline()]), 3.0);
                 }
-                None if line.words.len() >= EARLIEST_ENDING => add(tokens, 2.5 + help + 0.5 * (line.words.len() - EARLIEST_ENDING) as f32),
+                None if line.words.len() >= EARLIEST_ENDING => {
+                    add(tokens, 2.5 + help + 0.5 * (line.words.len() - EARLIEST_ENDING) as f32)
+                }
                 _ => {}
             }
         }
@@ -144,12 +166,19 @@ pub(super) fn check(plan: &Plan, banned: &Phrases) -> Result<()> {
         let kind = plan.recipe.rhyme_kind;
         let short_enough = |entry: &Entry| slot.syllables.is_none_or(|count| entry.reading().syllables() <= count);
         let possible = match &slot.last_word {
-            Some(word) => Lexicon::english().entry(&verse::fold(word)).is_some_and(|entry| answers(entry, &partners, kind)),
-            None => CARRIERS.iter().any(|entry| answers(entry, &partners, kind) && short_enough(entry) && !banned.occur_in(entry.word)),
+            Some(word) => {
+                Lexicon::english().entry(&verse::fold(word)).is_some_and(|entry| answers(entry, &partners, kind))
+            }
+            None => CARRIERS
+                .iter()
+                .any(|entry| answers(entry, &partners, kind) && short_enough(entry) && !banned.occur_in(entry.word)),
         };
         if !possible {
-            let what = slot.last_word.as_ref().map_or("no word that is allowed rhymes".to_owned(), |word| format!("--last-word '{word}' does not rhyme"));
-            let message = format!("--rhyme cannot be kept in line {}: {what} with '{}'", index + 1, partners.join("' and '"));
+            let what = slot.last_word.as_ref().map_or("no word that is allowed rhymes".to_owned(), |word| {
+                format!("--last-word '{word}' does not rhyme")
+            });
+            let message =
+                format!("--rhyme cannot be kept in line {}: {what} with '{}'", index + 1, partners.join("' and '"));
             return Err(Error::settings(message, "end that line on another word, or allow --slant"));
         }
     }

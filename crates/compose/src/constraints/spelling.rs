@@ -28,21 +28,35 @@ impl Spelling {
     fn is_word(&self, word: &Word) -> bool {
         // A word of two or three letters that verse never uses is a piece of a longer one, or an abbreviation.
         let in_use = |count: u32| word.folded.len() > 3 || count >= [0, 0, 100, 2][word.folded.len()];
-        word.entry.is_some_and(|entry| (entry.common || entry.count >= FAMILIAR_NAME && word.folded.len() > 3) && in_use(entry.count))
-            && !word.folded.ends_with('\'')
+        word.entry.is_some_and(|entry| {
+            (entry.common || entry.count >= FAMILIAR_NAME && word.folded.len() > 3) && in_use(entry.count)
+        }) && !word.folded.ends_with('\'')
             || self.typed.contains(&word.folded) && (word.entry.is_some() || !self.needs_sound)
     }
 
     fn allows_verse(&self, line: &Line) -> bool {
-        let Some((word, before)) = line.newest() else { return line.text.len() == line.typed || line.typed > 0 && MARKS.contains(&line.tail()) };
+        let Some((word, before)) = line.newest() else {
+            return line.text.len() == line.typed || line.typed > 0 && MARKS.contains(&line.tail());
+        };
         let printed = &line.text[word.span.clone()];
-        let gap = &line.text[before.last().map_or(0, |word| word.span.end).max(line.typed).min(word.span.start)..word.span.start];
-        let plain_gap = word.span.start == 0 || gap == "—" || gap.strip_suffix(' ').is_some_and(|mark| MARKS.contains(&mark));
-        let previous_is_word = before.last().is_none_or(|previous| previous.span.end <= line.typed || self.is_word(previous));
-        let may_grow = line.is_open() && (Lexicon::english().has_prefix(&word.folded) || self.typed.iter().any(|typed| typed.starts_with(&word.folded)));
+        let gap = &line.text
+            [before.last().map_or(0, |word| word.span.end).max(line.typed).min(word.span.start)..word.span.start];
+        let plain_gap =
+            word.span.start == 0 || gap == "—" || gap.strip_suffix(' ').is_some_and(|mark| MARKS.contains(&mark));
+        let previous_is_word =
+            before.last().is_none_or(|previous| previous.span.end <= line.typed || self.is_word(previous));
+        let may_grow = line.is_open()
+            && (Lexicon::english().has_prefix(&word.folded)
+                || self.typed.iter().any(|typed| typed.starts_with(&word.folded)));
         let shouts = printed.chars().skip(1).any(char::is_uppercase) && !self.typed.contains(&word.folded);
-        let small_i = printed == "i" && !line.is_open() || before.last().is_some_and(|word| &line.text[word.span.clone()] == "i" && word.span.end > line.typed);
-        plain_gap && previous_is_word && !shouts && !small_i && MARKS.contains(&line.tail()) && (self.is_word(word) || may_grow)
+        let small_i = printed == "i" && !line.is_open()
+            || before.last().is_some_and(|word| &line.text[word.span.clone()] == "i" && word.span.end > line.typed);
+        plain_gap
+            && previous_is_word
+            && !shouts
+            && !small_i
+            && MARKS.contains(&line.tail())
+            && (self.is_word(word) || may_grow)
     }
 }
 
@@ -57,7 +71,10 @@ impl Constraint for Spelling {
             // A departure from the paper, so that fifteen words are fifteen by any count: one word between spaces.
             Method::Wope => {
                 let last = line.text.rsplit(' ').next().unwrap_or_default();
-                !line.ended && (verse::words(last).len() == 1 || !line.unfinished.is_empty() || line.text.len() - last.len() < line.typed)
+                !line.ended
+                    && (verse::words(last).len() == 1
+                        || !line.unfinished.is_empty()
+                        || line.text.len() - last.len() < line.typed)
             }
         }
     }

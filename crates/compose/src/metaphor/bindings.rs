@@ -23,12 +23,27 @@ pub(super) fn of(words: &[Word]) -> Vec<Binding> {
                 (_, Tag::Noun) if word.folded.ends_with("'s") && modifiers(between) => false,
                 (Tag::Adjective | Tag::Noun, Tag::Noun) if only(between, &[Tag::Adjective]) => true,
                 (Tag::Noun, Tag::Noun) if link.is_some_and(|link| link.key == "of") => true,
-                (Tag::Noun | Tag::Verb, Tag::Noun) if link.is_some_and(|link| ["like", "as", "is", "was", "are", "were"].contains(&link.key.as_str())) => false,
+                (Tag::Noun | Tag::Verb, Tag::Noun)
+                    if link.is_some_and(|link| {
+                        ["like", "as", "is", "was", "are", "were"].contains(&link.key.as_str())
+                    }) =>
+                {
+                    false
+                }
                 (Tag::Noun, Tag::Verb | Tag::Participle) if only(between, &[Tag::Auxiliary, Tag::Adverb]) => false,
-                (Tag::Verb | Tag::Participle, Tag::Noun) if modifiers(between) || link.is_some_and(|link| matches!(link.tag, Tag::Preposition | Tag::Particle)) => true,
+                (Tag::Verb | Tag::Participle, Tag::Noun)
+                    if modifiers(between)
+                        || link.is_some_and(|link| matches!(link.tag, Tag::Preposition | Tag::Particle)) =>
+                {
+                    true
+                }
                 _ => continue,
             };
-            bindings.push(if first_is_vehicle { Binding { vehicle: first, tenor: second } } else { Binding { vehicle: second, tenor: first } });
+            bindings.push(if first_is_vehicle {
+                Binding { vehicle: first, tenor: second }
+            } else {
+                Binding { vehicle: second, tenor: first }
+            });
         }
     }
     bindings

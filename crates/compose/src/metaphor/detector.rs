@@ -23,13 +23,18 @@ fn measures(space: &WordSpace, vehicle: &str, tenor: &str) -> Option<Vec<f32>> {
 
 impl Detector {
     pub fn shipped() -> &'static Self {
-        static SHIPPED: LazyLock<Detector> = LazyLock::new(|| serde_json::from_str(include_str!("../../data/metaphor.json")).expect("the embedded detector is whole"));
+        static SHIPPED: LazyLock<Detector> = LazyLock::new(|| {
+            serde_json::from_str(include_str!("../../data/metaphor.json")).expect("the embedded detector is whole")
+        });
         &SHIPPED
     }
 
     /// Learns from adjectives and nouns, each pair marked as a metaphor or not.
     pub fn fit(space: &WordSpace, pairs: &[(&str, &str, bool)]) -> Self {
-        let cases: Vec<_> = pairs.iter().filter_map(|&(vehicle, tenor, is_metaphor)| Some((measures(space, vehicle, tenor)?, is_metaphor))).collect();
+        let cases: Vec<_> = pairs
+            .iter()
+            .filter_map(|&(vehicle, tenor, is_metaphor)| Some((measures(space, vehicle, tenor)?, is_metaphor)))
+            .collect();
         Self(Logistic::fit(&cases, 0.001))
     }
 

@@ -8,9 +8,9 @@ pub use detector::Detector;
 use verse::grammar::Syntax;
 use verse::{Language, Poem, Span};
 
+use crate::WordSpace;
 use crate::line::Line;
 use crate::topic::{self, Topic};
-use crate::WordSpace;
 
 /// A metaphor that ends in the line being judged.
 pub(crate) struct Figure {
@@ -37,7 +37,10 @@ pub(crate) fn find(before: Option<&Line>, line: &Line, topics: &[Topic], space: 
     const ACROSS_TOPICS: f32 = 0.25;
     const FROM_A_TOPIC: f32 = 0.75;
     let lines: Vec<_> = before.into_iter().chain([line]).collect();
-    let poem = Poem { lines: lines.iter().map(|line| verse::Line { text: line.text.clone(), ..verse::Line::default() }).collect(), ..Poem::default() };
+    let poem = Poem {
+        lines: lines.iter().map(|line| verse::Line { text: line.text.clone(), ..verse::Line::default() }).collect(),
+        ..Poem::default()
+    };
     let words: Vec<_> = lines.iter().flat_map(|line| &line.words).collect();
     let (first_own, mut figures, mut done) = (words.len() - line.words.len(), Vec::new(), 0);
     for binding in bindings::of(&Syntax::new(&poem, Language::English).words) {
@@ -51,10 +54,14 @@ pub(crate) fn find(before: Option<&Line>, line: &Line, topics: &[Topic], space: 
             [Some(_), None] | [None, Some(_)] => FROM_A_TOPIC,
             _ => continue,
         };
-        if let Some(sure) = Detector::shipped().judge(space, &vehicle.folded, &tenor.folded).filter(|&sure| sure >= least) {
+        if let Some(sure) =
+            Detector::shipped().judge(space, &vehicle.folded, &tenor.folded).filter(|&sure| sure >= least)
+        {
             let worn = [vehicle, tenor].iter().filter(|word| crate::constraints::is_stock(&word.folded)).count() as f32;
-            let merit = (sure + 0.6 - least) * (1.0 - 0.3 * worn) + space.concreteness(&vehicle.folded).unwrap_or(0.0).max(0.0);
-            figures.push(Figure { span: (from >= first_own).then(|| words[from].span.start..words[to].span.end), merit });
+            let merit =
+                (sure + 0.6 - least) * (1.0 - 0.3 * worn) + space.concreteness(&vehicle.folded).unwrap_or(0.0).max(0.0);
+            figures
+                .push(Figure { span: (from >= first_own).then(|| words[from].span.start..words[to].span.end), merit });
             done = to + 1;
         }
     }

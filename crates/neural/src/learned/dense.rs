@@ -13,7 +13,10 @@ pub struct Dense {
 impl Dense {
     pub fn new(layout: &mut Layout, name: &str, inputs: usize, outputs: usize) -> Self {
         let bound = (inputs as f32).sqrt().recip();
-        Self { weight: layout.add(format!("{name}.weight"), outputs, inputs, bound), bias: layout.add(format!("{name}.bias"), 1, outputs, 0.0) }
+        Self {
+            weight: layout.add(format!("{name}.weight"), outputs, inputs, bound),
+            bias: layout.add(format!("{name}.bias"), 1, outputs, 0.0),
+        }
     }
 
     pub fn forward(&self, weights: &[f32], x: &[f32]) -> Vec<f32> {
@@ -28,7 +31,12 @@ impl Dense {
     pub(super) fn learn(&self, gradient: &mut [f32], x: &[f32], dy: &[f32]) {
         let (Tensor { rows: outputs, columns: inputs, .. }, rows) = (self.weight, x.len() / self.weight.columns);
         let dy_by_output = view(dy, [rows, outputs], outputs);
-        multiply(&mut gradient[self.weight.range()], dy_by_output.transposed(), Unpacked(view(x, [rows, inputs], inputs)), 1.0);
+        multiply(
+            &mut gradient[self.weight.range()],
+            dy_by_output.transposed(),
+            Unpacked(view(x, [rows, inputs], inputs)),
+            1.0,
+        );
         let bias = &mut gradient[self.bias.range()];
         dy.chunks(outputs).for_each(|row| vector::add(bias, row));
     }

@@ -47,16 +47,26 @@ impl<const UNITS: usize> BiGru<UNITS> {
         let mut middle = vec![0.0; lengths.iter().sum::<usize>() * 2 * UNITS];
         let mut output = middle.clone();
         let first = self.layers[0].each_ref().map(|direction| direction.forward(weights, x, lengths, &mut middle));
-        let second = self.layers[1].each_ref().map(|direction| direction.forward(weights, &middle, lengths, &mut output));
+        let second =
+            self.layers[1].each_ref().map(|direction| direction.forward(weights, &middle, lengths, &mut output));
         Trace { output, middle, steps: [first, second] }
     }
 
     /// Adds to the gradient of the weights, and returns that of `x`.
-    pub fn backward(&self, weights: &[f32], gradient: &mut [f32], x: &[f32], lengths: &[usize], trace: &Trace, dy: &[f32]) -> Vec<f32> {
+    pub fn backward(
+        &self,
+        weights: &[f32],
+        gradient: &mut [f32],
+        x: &[f32],
+        lengths: &[usize],
+        trace: &Trace,
+        dy: &[f32],
+    ) -> Vec<f32> {
         let mut layer = |index: usize, x: &[f32], dy: &[f32]| {
             let mut dx = vec![0.0; x.len()];
             for (direction, steps) in self.layers[index].iter().zip(&trace.steps[index]) {
-                let (d_input, d_hidden) = unwind(direction, &weights[direction.hidden.weight.range()], steps, lengths, dy);
+                let (d_input, d_hidden) =
+                    unwind(direction, &weights[direction.hidden.weight.range()], steps, lengths, dy);
                 direction.hidden.learn(gradient, &steps.before, &d_hidden);
                 direction.input.backward(weights, gradient, x, &d_input, &mut dx);
             }
@@ -102,7 +112,14 @@ fn product<const N: usize>(mut sum: [f32; N], x: &[f32], matrix: &[f32], first: 
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn run<const UNITS: usize>(direction: &Direction<UNITS>, matrix: &[f32], bias: &[f32], inputs: &[f32], lengths: &[usize], output: &mut [f32]) -> Steps {
+fn run<const UNITS: usize>(
+    direction: &Direction<UNITS>,
+    matrix: &[f32],
+    bias: &[f32],
+    inputs: &[f32],
+    lengths: &[usize],
+    output: &mut [f32],
+) -> Steps {
     let rows = inputs.len() / (3 * UNITS);
     let mut steps = Steps { before: vec![0.0; rows * UNITS], gates: vec![0.0; rows * 4 * UNITS] };
     let (bias, inputs) = (bias.as_chunks::<UNITS>().0, inputs.as_chunks::<UNITS>().0);
@@ -133,7 +150,13 @@ fn run<const UNITS: usize>(direction: &Direction<UNITS>, matrix: &[f32], bias: &
 
 /// Back through time: the gradients `[rows, 3, units]` of the input's and of the state's part in the gates.
 #[multiversion(targets("x86_64+avx2"))]
-fn unwind<const UNITS: usize>(direction: &Direction<UNITS>, matrix: &[f32], steps: &Steps, lengths: &[usize], dy: &[f32]) -> (Vec<f32>, Vec<f32>) {
+fn unwind<const UNITS: usize>(
+    direction: &Direction<UNITS>,
+    matrix: &[f32],
+    steps: &Steps,
+    lengths: &[usize],
+    dy: &[f32],
+) -> (Vec<f32>, Vec<f32>) {
     let (mut d_input, mut d_hidden) = (vec![0.0; 3 * steps.before.len()], vec![0.0; 3 * steps.before.len()]);
     let (gates, before) = (steps.gates.as_chunks::<UNITS>().0.as_chunks::<4>().0, steps.before.as_chunks::<UNITS>().0);
     for sequence in sequences(lengths, !direction.backwards) {

@@ -48,17 +48,24 @@ impl Layout {
     /// A safetensors file of the tensors whose names begin with `prefix`.
     pub fn save(&self, weights: &[f32], prefix: &str, dtype: Dtype, note: &str) -> Vec<u8> {
         let chosen = self.tensors.iter().filter(|(name, ..)| name.starts_with(prefix));
-        let data: Vec<_> = chosen.map(|(name, tensor, _)| (name, tensor, encode(weights[tensor.range()].iter().copied(), dtype))).collect();
+        let data: Vec<_> = chosen
+            .map(|(name, tensor, _)| (name, tensor, encode(weights[tensor.range()].iter().copied(), dtype)))
+            .collect();
         let views = data.iter().map(|(name, tensor, bytes)| {
             (name, TensorView::new(dtype, vec![tensor.rows, tensor.columns], bytes).expect("the sizes agree"))
         });
-        safetensors::serialize(views, Some([(NOTE.to_owned(), note.to_owned())].into())).expect("the names are distinct")
+        safetensors::serialize(views, Some([(NOTE.to_owned(), note.to_owned())].into()))
+            .expect("the names are distinct")
     }
 
     /// The note that a file was saved with.
     pub fn note(file: &[u8]) -> Result<String> {
-        let note = SafeTensors::read_metadata(file).ok().and_then(|(_, header)| header.metadata().as_ref()?.get(NOTE).cloned());
-        note.ok_or_else(|| Error::malformed("this is not a whole network of Versewave's", "make one with `versewave train`"))
+        let note = SafeTensors::read_metadata(file)
+            .ok()
+            .and_then(|(_, header)| header.metadata().as_ref()?.get(NOTE).cloned());
+        note.ok_or_else(|| {
+            Error::malformed("this is not a whole network of Versewave's", "make one with `versewave train`")
+        })
     }
 
     /// Overwrites the tensors whose names begin with `prefix` with a file's.

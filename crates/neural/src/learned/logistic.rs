@@ -8,15 +8,17 @@ use crate::vector;
 pub struct Logistic(Vec<f32>);
 
 impl Logistic {
-    /// `shrink` pulls the weights toward zero, which keeps the answer gradual where the cases alone would allow a step.
+    /// Both answers count equally, however many cases each has. `shrink` pulls the weights toward zero, which keeps the answer gradual where the cases alone would allow a step.
     pub fn fit(cases: &[(Vec<f32>, bool)], shrink: f32) -> Self {
         const STEPS: usize = 3_000;
         let mut model = Self(vec![0.0; 1 + cases.first().map_or(0, |(measures, _)| measures.len())]);
         let mut adam = Adam::new(model.0.len(), 0.0);
+        let sizes = [false, true].map(|answer| 2.0 * cases.iter().filter(|case| case.1 == answer).count() as f32);
         for step in 0..STEPS {
-            let mut gradient: Vec<_> = [0.0].into_iter().chain(model.0[1..].iter().map(|weight| shrink * weight)).collect();
+            let mut gradient: Vec<_> =
+                [0.0].into_iter().chain(model.0[1..].iter().map(|weight| shrink * weight)).collect();
             for (measures, wanted) in cases {
-                let error = (model.probability(measures) - f32::from(*wanted)) / cases.len() as f32;
+                let error = (model.probability(measures) - f32::from(*wanted)) / sizes[usize::from(*wanted)];
                 gradient[0] += error;
                 vector::add_scaled(&mut gradient[1..], error, measures);
             }

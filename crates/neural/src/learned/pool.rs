@@ -26,7 +26,10 @@ fn squash(x: &mut [f32]) {
 
 impl Pool {
     pub fn new(layout: &mut Layout, name: &str, width: usize, hidden: usize) -> Self {
-        Self { key: Dense::new(layout, &format!("{name}.key"), width, hidden), query: Dense::new(layout, &format!("{name}.query"), hidden, 1) }
+        Self {
+            key: Dense::new(layout, &format!("{name}.key"), width, hidden),
+            query: Dense::new(layout, &format!("{name}.query"), hidden, 1),
+        }
     }
 
     pub fn forward(&self, weights: &[f32], x: &[f32], lengths: &[usize]) -> Pooled {
@@ -44,7 +47,15 @@ impl Pool {
     }
 
     /// Adds to the gradient of the weights, and returns that of `x`.
-    pub fn backward(&self, weights: &[f32], gradient: &mut [f32], x: &[f32], lengths: &[usize], pooled: &Pooled, dy: &[f32]) -> Vec<f32> {
+    pub fn backward(
+        &self,
+        weights: &[f32],
+        gradient: &mut [f32],
+        x: &[f32],
+        lengths: &[usize],
+        pooled: &Pooled,
+        dy: &[f32],
+    ) -> Vec<f32> {
         let width = self.key.weight.columns;
         let (mut dx, mut d_scores) = (vec![0.0; x.len()], Vec::new());
         for ((dy, mean), &len) in dy.chunks(width).zip(pooled.output.chunks(width)).zip(lengths) {

@@ -112,7 +112,8 @@ impl Matrix {
                 }
             }
         });
-        [bytemuck::cast_slice(&input_scales), bytemuck::cast_slice(&output_scales), bytemuck::cast_slice(&panels)].concat()
+        [bytemuck::cast_slice(&input_scales), bytemuck::cast_slice(&output_scales), bytemuck::cast_slice(&panels)]
+            .concat()
     }
 
     /// Where a weight lies within its panel.
@@ -183,7 +184,8 @@ fn round_row(row: &[f32], factors: &[f32], largest: f32, rounded: &mut [i16]) ->
     /// Adding this to a small number leaves it, rounded, in the low bits.
     const ROUNDER: f32 = 12_582_912.0;
     // The bits of non-negative floats sort as the floats do, and integer maxima vectorise.
-    let peak = f32::from_bits(row.iter().zip(factors).map(|(x, factor)| (x * factor).abs().to_bits()).fold(0, u32::max));
+    let peak =
+        f32::from_bits(row.iter().zip(factors).map(|(x, factor)| (x * factor).abs().to_bits()).fold(0, u32::max));
     let inverse = if peak > 1e-30 { largest / peak } else { 0.0 };
     for ((rounded, x), factor) in rounded.iter_mut().zip(row).zip(factors) {
         *rounded = (x * factor * inverse + ROUNDER).to_bits() as i16;

@@ -45,7 +45,9 @@ pub(super) fn multiply(matrix: &Matrix, x: &Activations) -> Vec<f32> {
     }
     let mut sums = vec![0i32; 2 * rows * outputs];
     let halves = GemmInputA::Unpacked(NdTensorView::from_data([2 * rows, depth], halves.as_slice()));
-    executor.gemm(&mut sums, halves, GemmInputB::Packed(&packed.weights), GemmOptions::default()).expect("the shapes agree");
+    executor
+        .gemm(&mut sums, halves, GemmInputB::Packed(&packed.weights), GemmOptions::default())
+        .expect("the shapes agree");
     let (_, output_scales, _) = matrix.parts();
     let mut y = Vec::with_capacity(rows * outputs);
     for (sums, row_scale) in sums.chunks(2 * outputs).zip(&x.scales) {

@@ -2,7 +2,6 @@
 //! and the next is prefetched evenly while this one is multiplied.
 #![allow(unsafe_code, reason = "vector instructions, and threads that write disjoint tiles of one output")]
 
-
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -35,7 +34,9 @@ pub(super) fn multiply(matrix: &Matrix, x: &Activations, tiles: &[Tile]) -> Vec<
     (0..rows.div_ceil(block_rows) * jobs_per_block).into_par_iter().with_max_len(1).for_each(|job| {
         let (row, panel) = (job / jobs_per_block * block_rows, job % jobs_per_block * job_panels);
         // SAFETY: AVX2 is present, the ranges lie within the matrix and `y`, and no two jobs overlap.
-        unsafe { block(matrix, x, tiles, row..rows.min(row + block_rows), panel..panels.min(panel + job_panels), &output) }
+        unsafe {
+            block(matrix, x, tiles, row..rows.min(row + block_rows), panel..panels.min(panel + job_panels), &output)
+        }
     });
     // SAFETY: the jobs cover every row and column.
     unsafe { y.set_len(rows * matrix.outputs) };
@@ -43,7 +44,14 @@ pub(super) fn multiply(matrix: &Matrix, x: &Activations, tiles: &[Tile]) -> Vec<
 }
 
 #[target_feature(enable = "avx2")]
-unsafe fn block(matrix: &Matrix, x: &Activations, by_rows: &[Tile], rows: Range<usize>, panels: Range<usize>, output: &Output) {
+unsafe fn block(
+    matrix: &Matrix,
+    x: &Activations,
+    by_rows: &[Tile],
+    rows: Range<usize>,
+    panels: Range<usize>,
+    output: &Output,
+) {
     let (_, output_scales, weights) = matrix.parts();
     let depth = matrix.depth();
     let tiles = rows.len().div_ceil(by_rows.len());
@@ -57,7 +65,9 @@ unsafe fn block(matrix: &Matrix, x: &Activations, by_rows: &[Tile], rows: Range<
             let values = &x.values[first * depth..end * depth];
             let target = |row: usize| output.0.wrapping_add(row * matrix.outputs + panel * PANEL);
             // The other core may hold these lines, and they can come over while the tile is multiplied.
-            (first..end).flat_map(|row| [target(row), target(row).wrapping_add(PANEL - 1)]).for_each(|place| crate::vector::prefetch(place));
+            (first..end)
+                .flat_map(|row| [target(row), target(row).wrapping_add(PANEL - 1)])
+                .for_each(|place| crate::vector::prefetch(place));
             let mut sums = Sums::default();
             // SAFETY: the caller has checked the processor.
             unsafe { by_rows[end - first - 1](weights, values, &mut ahead, &mut sums) };

@@ -26,7 +26,8 @@ pub(super) struct Alphabet {
 }
 
 /// Letters that are heard for one another.
-const KIN: [&str; 14] = ["aeiouyäöü", "eiyä", "aou", "ouwöü", "pb", "td", "kgcqx", "fvw", "szcx", "mn", "lr", "jy", "hck", "ra"];
+const KIN: [&str; 14] =
+    ["aeiouyäöü", "eiyä", "aou", "ouwöü", "pb", "td", "kgcqx", "fvw", "szcx", "mn", "lr", "jy", "hck", "ra"];
 
 impl Alphabet {
     pub fn place(&self, letter: char) -> Option<usize> {
@@ -78,19 +79,33 @@ impl Letters {
 impl Aligner {
     /// `vocabulary` is the checkpoint's `vocab.json`.
     pub fn new(model: Wav2Vec2, vocabulary: &[u8]) -> Result<Self> {
-        let refuse = |cause: &str| Error::unsupported(format!("the model cannot align: {cause}"), "choose a wav2vec2 CTC model that writes letters");
-        let tokens: BTreeMap<String, usize> = serde_json::from_slice(vocabulary).map_err(|_| refuse("its vocab.json is not a list of tokens"))?;
-        let letter = |(token, &output): (&String, &usize)| Some((token.to_lowercase().parse::<char>().ok().filter(|c| c.is_alphabetic())?, output));
-        let letters: BTreeMap<_, _> = tokens.iter().filter_map(letter).filter(|(_, output)| *output < model.vocabulary_len()).collect();
+        let refuse = |cause: &str| {
+            Error::unsupported(
+                format!("the model cannot align: {cause}"),
+                "choose a wav2vec2 CTC model that writes letters",
+            )
+        };
+        let tokens: BTreeMap<String, usize> =
+            serde_json::from_slice(vocabulary).map_err(|_| refuse("its vocab.json is not a list of tokens"))?;
+        let letter = |(token, &output): (&String, &usize)| {
+            Some((token.to_lowercase().parse::<char>().ok().filter(|c| c.is_alphabetic())?, output))
+        };
+        let letters: BTreeMap<_, _> =
+            tokens.iter().filter_map(letter).filter(|(_, output)| *output < model.vocabulary_len()).collect();
         if !letters.contains_key(&'e') || model.hop() != STRIDE * HOP {
             return Err(refuse("it has no Latin letters, or its frames are not 20 ms apart"));
         }
         let (letters, outputs): (Vec<_>, Vec<_>) = letters.into_iter().unzip();
         let chance = |meant: char, heard: char| {
-            let kinship: f32 = KIN.iter().filter(|kin| kin.contains(meant) && kin.contains(heard)).map(|kin| 0.3 / kin.len() as f32).sum();
+            let kinship: f32 = KIN
+                .iter()
+                .filter(|kin| kin.contains(meant) && kin.contains(heard))
+                .map(|kin| 0.3 / kin.len() as f32)
+                .sum();
             if meant == heard { 0.6 } else { 0.008 + kinship.min(0.2) }
         };
-        let confusions = letters.iter().map(|&meant| letters.iter().map(|&heard| chance(meant, heard)).collect()).collect();
+        let confusions =
+            letters.iter().map(|&meant| letters.iter().map(|&heard| chance(meant, heard)).collect()).collect();
         Ok(Self { model, alphabet: Alphabet { letters, outputs, confusions } })
     }
 
@@ -101,29 +116,38 @@ impl Aligner {
     /// The model's log-probabilities for a stretch of sound, which is normalised as its feature extractor does.
     pub fn transcribe(&self, samples: &[f32]) -> Vec<f32> {
         let mean = samples.iter().map(|&sample| f64::from(sample)).sum::<f64>() / samples.len() as f64;
-        let variance = samples.iter().map(|&sample| (f64::from(sample) - mean).powi(2)).sum::<f64>() / samples.len() as f64;
-        self.model.transcribe(&samples.iter().map(|&sample| ((f64::from(sample) - mean) / (variance + 1e-9).sqrt()) as f32).collect::<Vec<_>>())
+        let variance =
+            samples.iter().map(|&sample| (f64::from(sample) - mean).powi(2)).sum::<f64>() / samples.len() as f64;
+        self.model.transcribe(
+            &samples
+                .iter()
+                .map(|&sample| ((f64::from(sample) - mean) / (variance + 1e-9).sqrt()) as f32)
+                .collect::<Vec<_>>(),
+        )
     }
 
     pub(super) fn listen(&self, sound: &Sound, loudness: &Loudness, watcher: &dyn Watcher) -> Result<Letters> {
         let (width, outputs) = (self.alphabet.letters.len(), self.model.vocabulary_len());
         let (frames, windows) = (loudness.levels.len() / STRIDE, windows(loudness));
         let mut heard = vec![0.0; frames * width];
-        let cachep = format!("/tmp/heard/{}", sound.samples.len()); //HACK
-        if let Ok(b) = std::fs::read(&cachep) { return Ok(self.weigh(&bytemuck::pod_collect_to_vec(&b), loudness)); } //HACK
         let cores = rayon::current_num_threads();
         for (round, windows_now) in windows.chunks(2 * cores).enumerate() {
             watcher.step("listening", round * 2 * cores, windows.len())?;
-            let samples = |window: &Range<usize>| &sound.samples[window.start * STRIDE * HOP..sound.samples.len().min(window.end * STRIDE * HOP + RATE / 200)];
+            let samples = |window: &Range<usize>| {
+                &sound.samples
+                    [window.start * STRIDE * HOP..sound.samples.len().min(window.end * STRIDE * HOP + RATE / 200)]
+            };
             let scores: Vec<_> = windows_now.par_iter().map(|window| self.transcribe(samples(window))).collect();
             for (window, scores) in windows_now.iter().zip(scores) {
                 for (heard, scores) in heard[window.start * width..].chunks_mut(width).zip(scores.chunks(outputs)) {
-                    heard.iter_mut().zip(&self.alphabet.outputs).for_each(|(heard, &output)| *heard = scores[output].exp());
+                    heard
+                        .iter_mut()
+                        .zip(&self.alphabet.outputs)
+                        .for_each(|(heard, &output)| *heard = scores[output].exp());
                 }
             }
         }
         watcher.step("listening", windows.len(), windows.len())?;
-        std::fs::write(&cachep, bytemuck::cast_slice(&heard)).ok(); //HACK
         Ok(self.weigh(&heard, loudness))
     }
 
@@ -141,18 +165,33 @@ impl Aligner {
         const LETTERED: f32 = 0.3;
         const UNHEARD: f32 = 0.7;
         let width = self.alphabet.letters.len();
-        let mut letters = Letters { width, odds: Vec::new(), rests: Vec::new(), asides: Vec::new(), voiced: Vec::new() };
-        let activity = |frame: usize| (frame * STRIDE..=(frame + 1) * STRIDE).map(|frame| loudness.activity(frame)).fold(0.0, f32::max);
-        let frames: Vec<_> = heard.chunks(width).enumerate().map(|(frame, heard)| (activity(frame), heard.iter().sum::<f32>().min(1.0))).collect();
+        let mut letters =
+            Letters { width, odds: Vec::new(), rests: Vec::new(), asides: Vec::new(), voiced: Vec::new() };
+        let activity = |frame: usize| {
+            (frame * STRIDE..=(frame + 1) * STRIDE).map(|frame| loudness.activity(frame)).fold(0.0, f32::max)
+        };
+        let frames: Vec<_> = heard
+            .chunks(width)
+            .enumerate()
+            .map(|(frame, heard)| (activity(frame), heard.iter().sum::<f32>().min(1.0)))
+            .collect();
         for (frame, heard) in heard.chunks(width).enumerate() {
             let (active, voiced) = frames[frame];
             // Where the model hears fewer letters than speech has, a letter that it misses says little.
-            let (sounding, lettered) = frames[frame.saturating_sub(20)..frames.len().min(frame + 20)].iter().fold((1.0, 0.0), |sums, frame| (sums.0 + frame.0, sums.1 + frame.1));
+            let (sounding, lettered) = frames[frame.saturating_sub(20)..frames.len().min(frame + 20)]
+                .iter()
+                .fold((1.0, 0.0), |sums, frame| (sums.0 + frame.0, sums.1 + frame.1));
             let dropped = DROPPED + UNHEARD * (1.0 - lettered / sounding / LETTERED).max(0.0);
             let other = (1.0 - voiced + OTHER_SPEECH * voiced).ln();
-            let sure = self.alphabet.confusions.iter().map(|row| neural::vector::dot(row, heard) + (1.0 - voiced) * (0.01 * DROPPED + dropped * active));
+            let sure = self
+                .alphabet
+                .confusions
+                .iter()
+                .map(|row| neural::vector::dot(row, heard) + (1.0 - voiced) * (0.01 * DROPPED + dropped * active));
             letters.odds.extend(sure.clone().map(|chance| chance.ln() - other));
-            letters.odds.extend(sure.map(|chance| (chance + active * (UNHEARD * (1.0 - voiced) + OTHER_SPEECH * voiced)).ln() - other + 0.05 * active));
+            letters.odds.extend(sure.map(|chance| {
+                (chance + active * (UNHEARD * (1.0 - voiced) + OTHER_SPEECH * voiced)).ln() - other + 0.05 * active
+            }));
             letters.rests.push((1.0 - voiced + INSERTED * voiced).ln() - other - INNER_SILENCE * (1.0 - active));
             letters.asides.push(-0.2 * voiced - OUTER_SOUND * active);
             letters.voiced.push(voiced * active);
@@ -168,13 +207,18 @@ fn windows(loudness: &Loudness) -> Vec<Range<usize>> {
     /// The silence that is kept around speech.
     const MARGIN: usize = 15;
     let frames = loudness.levels.len() / STRIDE;
-    let level = |frame: usize| loudness.levels[(frame - 4) * STRIDE..(frame + 4) * STRIDE].iter().copied().fold(f32::MIN, f32::max);
+    let level = |frame: usize| {
+        loudness.levels[(frame - 4) * STRIDE..(frame + 4) * STRIDE].iter().copied().fold(f32::MIN, f32::max)
+    };
     let mut windows = Vec::new();
     for stretch in super::stretches(loudness, 0..frames * STRIDE, 6 * MARGIN * STRIDE) {
-        let (mut start, end) = ((stretch.start / STRIDE).saturating_sub(MARGIN), frames.min(stretch.end / STRIDE + MARGIN));
+        let (mut start, end) =
+            ((stretch.start / STRIDE).saturating_sub(MARGIN), frames.min(stretch.end / STRIDE + MARGIN));
         while end - start > LENGTHS.end {
             let cuts = start + LENGTHS.start..(start + LENGTHS.end).min(end - LENGTHS.start / 2);
-            let cut = cuts.min_by(|&a, &b| level(a).total_cmp(&level(b))).expect("the window is longer than one and a half of the shortest");
+            let cut = cuts
+                .min_by(|&a, &b| level(a).total_cmp(&level(b)))
+                .expect("the window is longer than one and a half of the shortest");
             windows.push(std::mem::replace(&mut start, cut)..cut);
         }
         windows.push(start..end);

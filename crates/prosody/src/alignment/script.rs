@@ -28,17 +28,57 @@ impl Word {
 
 /// German as an English model writes it down. The first rule that fits a place is taken; ^ and $ are a word's ends.
 const RESPELLING: [(&str, &str); 40] = [
-    ("tsch", "ch"), ("sch", "sh"), ("^sp", "shp"), ("^st", "sht"), ("chs", "x"), ("ich", "ish"), ("ech", "esh"), ("äch", "esh"), ("üch", "ish"),
-    ("ch", "h"), ("ck", "k"), ("tz", "ts"), ("z", "ts"), ("ph", "f"), ("th", "t"), ("qu", "kv"), ("v", "f"), ("w", "v"), ("j", "y"),
-    ("eich", "ish"), ("ei", "i"), ("ai", "i"), ("ieh", "e"), ("ie", "e"), ("eu", "oi"), ("äu", "oi"), ("au", "ou"), ("ah", "a"), ("eh", "a"), ("oh", "o"), ("uh", "oo"),
-    ("äh", "a"), ("ä", "e"), ("ö", "e"), ("üh", "e"), ("ü", "i"), ("ig$", "ish"), ("d$", "t"), ("b$", "p"), ("dt", "t"),
+    ("tsch", "ch"),
+    ("sch", "sh"),
+    ("^sp", "shp"),
+    ("^st", "sht"),
+    ("chs", "x"),
+    ("ich", "ish"),
+    ("ech", "esh"),
+    ("äch", "esh"),
+    ("üch", "ish"),
+    ("ch", "h"),
+    ("ck", "k"),
+    ("tz", "ts"),
+    ("z", "ts"),
+    ("ph", "f"),
+    ("th", "t"),
+    ("qu", "kv"),
+    ("v", "f"),
+    ("w", "v"),
+    ("j", "y"),
+    ("eich", "ish"),
+    ("ei", "i"),
+    ("ai", "i"),
+    ("ieh", "e"),
+    ("ie", "e"),
+    ("eu", "oi"),
+    ("äu", "oi"),
+    ("au", "ou"),
+    ("ah", "a"),
+    ("eh", "a"),
+    ("oh", "o"),
+    ("uh", "oo"),
+    ("äh", "a"),
+    ("ä", "e"),
+    ("ö", "e"),
+    ("üh", "e"),
+    ("ü", "i"),
+    ("ig$", "ish"),
+    ("d$", "t"),
+    ("b$", "p"),
+    ("dt", "t"),
 ];
 
 fn respell(word: &str) -> String {
     let marked = format!("^{word}$");
     let (mut rest, mut spelled) = (marked.as_str(), String::new());
     while let Some(first) = rest.chars().next() {
-        let (old, new) = RESPELLING.iter().copied().find(|(old, _)| rest.starts_with(old)).unwrap_or((&rest[..first.len_utf8()], &rest[..first.len_utf8()]));
+        let (old, new) = RESPELLING
+            .iter()
+            .copied()
+            .find(|(old, _)| rest.starts_with(old))
+            .unwrap_or((&rest[..first.len_utf8()], &rest[..first.len_utf8()]));
         spelled.push_str(new);
         rest = &rest[old.len()..];
     }
@@ -49,13 +89,21 @@ impl Script {
     pub fn new(line: &str, language: &Language, alphabet: &Alphabet) -> Self {
         let german = *language != Language::English;
         let symbols = |spelled: &str, is_guess: bool| {
-            let spelled = if german && !alphabet.has_umlauts() { spelled.split([' ', '-']).map(respell).collect() } else { spelled.to_owned() };
+            let spelled = if german && !alphabet.has_umlauts() {
+                spelled.split([' ', '-']).map(respell).collect()
+            } else {
+                spelled.to_owned()
+            };
             let place = |letter: char| alphabet.place(letter).or_else(|| alphabet.place(verse::base_letter(letter)));
-            let mut symbols: Vec<_> = spelled.chars().filter_map(place).map(|letter| Symbol { letter, is_guess }).collect();
+            let mut symbols: Vec<_> =
+                spelled.chars().filter_map(place).map(|letter| Symbol { letter, is_guess }).collect();
             // A doubled letter is one sound.
             symbols.dedup();
             // Any sound may stand for a guess, so it must at least last as long as one.
-            symbols.into_iter().flat_map(|symbol| std::iter::repeat_n(symbol, if is_guess { GUESS_FRAMES } else { 1 })).collect::<Vec<_>>()
+            symbols
+                .into_iter()
+                .flat_map(|symbol| std::iter::repeat_n(symbol, if is_guess { GUESS_FRAMES } else { 1 }))
+                .collect::<Vec<_>>()
         };
         let mut spans = verse::words(line);
         spans.extend(line.match_indices('&').map(|(at, _)| at..at + 1));
@@ -65,7 +113,9 @@ impl Script {
             let spoken = numerals::readings(&folded, line[span.end..].starts_with('.'), german);
             let is_cluster = !folded.contains(['a', 'e', 'i', 'o', 'u', 'y', 'ä', 'ö', 'ü']);
             let readings: Vec<_> = match () {
-                () if !spoken.is_empty() => spoken.iter().map(|spelled| (spelled.clone(), symbols(spelled, false))).collect(),
+                () if !spoken.is_empty() => {
+                    spoken.iter().map(|spelled| (spelled.clone(), symbols(spelled, false))).collect()
+                }
                 () => vec![(folded.clone(), symbols(&folded, is_cluster))],
             };
             (!readings[0].1.is_empty()).then_some(Word { span, readings, chosen: 0, is_numeral: !spoken.is_empty() })
@@ -79,7 +129,10 @@ impl Script {
 
     /// Each word that can be read otherwise, with each other reading.
     pub fn choices(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.words.iter().enumerate().flat_map(|(index, word)| (1..word.readings.len()).map(move |reading| (index, reading)))
+        self.words
+            .iter()
+            .enumerate()
+            .flat_map(|(index, word)| (1..word.readings.len()).map(move |reading| (index, reading)))
     }
 
     /// Returns the reading that was chosen until now.
@@ -88,7 +141,9 @@ impl Script {
     }
 
     pub fn guesses(&self, line: &str) -> impl Iterator<Item = String> {
-        let guess = |word: &Word| format!("'{}' was guessed to be read as '{}'", &line[word.span.clone()], word.readings[word.chosen].0);
+        let guess = |word: &Word| {
+            format!("'{}' was guessed to be read as '{}'", &line[word.span.clone()], word.readings[word.chosen].0)
+        };
         self.words.iter().filter(|word| word.is_numeral).map(guess)
     }
 }

@@ -62,7 +62,10 @@ pub(super) fn lines(letters: &Letters, lines: &[Vec<Symbol>]) -> Found {
             if lines[index].is_empty() {
                 gaps[index + 1] = better(gaps[index + 1], gaps[index]);
             } else {
-                (skipping, leaping) = (less(EACH_SKIPPED, better(skipping, less(SKIPPING, gaps[index]))), better(leaping, less(LEAP, gaps[index])));
+                (skipping, leaping) = (
+                    less(EACH_SKIPPED, better(skipping, less(SKIPPING, gaps[index]))),
+                    better(leaping, less(LEAP, gaps[index])),
+                );
                 gaps[index + 1] = better(gaps[index + 1], better(skipping, leaping));
             }
             if let Some(&finished) = states[index].last().filter(|finished| finished.score > gaps[index + 1].score) {
@@ -77,14 +80,19 @@ pub(super) fn lines(letters: &Letters, lines: &[Vec<Symbol>]) -> Found {
         peak = if beam == BEAM { best } else { peak.min(best) };
         let (entry, floor) = (best - beam, best - WIDEST_BEAM);
         best = f32::NEG_INFINITY;
-        for ((line, states), gap) in lines.iter().zip(&mut states).zip(&gaps).filter(|((line, _), _)| !line.is_empty()) {
+        for ((line, states), gap) in lines.iter().zip(&mut states).zip(&gaps).filter(|((line, _), _)| !line.is_empty())
+        {
             if states.is_empty() && gap.score < entry {
                 continue;
             }
             states.resize(2 * line.len() - 1, NOWHERE);
             let mut top = f32::NEG_INFINITY;
             for state in (0..states.len()).rev() {
-                let entering = if state == 0 { Token { start: frame as u32, ..*gap } } else { better(states[state - 1], states[state - reach(state)]) };
+                let entering = if state == 0 {
+                    Token { start: frame as u32, ..*gap }
+                } else {
+                    better(states[state - 1], states[state - reach(state)])
+                };
                 states[state] = better(states[state], entering);
                 states[state].score += odds(letters, frame, line, state);
                 top = top.max(states[state].score);
@@ -120,7 +128,9 @@ pub(super) fn letters(letters: &Letters, line: &[Symbol], frames: Range<usize>) 
     let (mut scores, mut steps, mut end) = (vec![f32::NEG_INFINITY; count], vec![0u8; count * frames.len()], None);
     for (frame, steps) in frames.clone().zip(steps.chunks_mut(count)) {
         for state in (0..count).rev() {
-            let ways = (0..=reach(state)).map(|back| (scores[state - back], back as u8)).chain((state == 0).then_some((0.0, 1)));
+            let ways = (0..=reach(state))
+                .map(|back| (scores[state - back], back as u8))
+                .chain((state == 0).then_some((0.0, 1)));
             let (score, back) = ways.reduce(|best, way| if way.0 > best.0 { way } else { best })?;
             (scores[state], steps[state]) = (score + odds(letters, frame, line, state), back);
         }

@@ -18,12 +18,21 @@ pub(super) fn find(text: &Text<'_>, lines: &mut [Findings]) {
         let mut kinds: Vec<_> = words.iter().map(|word| kind(word, &text.syntax.language)).collect();
         // Among letters, "a" and "i" are letters too.
         if kinds.iter().filter(|&&kind| kind == Kind::Cluster).count() * 2 >= words.len() {
-            words.iter().zip(&mut kinds).filter(|(word, _)| word.folded.chars().count() == 1).for_each(|(_, kind)| *kind = Kind::Cluster);
+            words
+                .iter()
+                .zip(&mut kinds)
+                .filter(|(word, _)| word.folded.chars().count() == 1)
+                .for_each(|(_, kind)| *kind = Kind::Cluster);
         }
         let strange = kinds.iter().filter(|&&kind| kind != Kind::Word).count();
         findings.count(Count::SoundLines, f32::from(strange > 0 && strange * 2 >= words.len()));
         for (kind, count, device, what) in [
-            (Kind::Nonword, Count::Nonwords, Device::SyllabicDecomposition, "syllables that can be said, but are no words"),
+            (
+                Kind::Nonword,
+                Count::Nonwords,
+                Device::SyllabicDecomposition,
+                "syllables that can be said, but are no words",
+            ),
             (Kind::Cluster, Count::Clusters, Device::LettristicDecomposition, "letters and clusters in place of words"),
         ] {
             let places: Vec<_> = (0..words.len()).filter(|&place| kinds[place] == kind).collect();
@@ -39,13 +48,17 @@ pub(super) fn find(text: &Text<'_>, lines: &mut [Findings]) {
 
 fn kind(word: &Word, language: &Language) -> Kind {
     let knows = |language: &Language| Vocabulary::of(language).is_some_and(|known| known.explains(&word.key));
-    let listed = |language: &Language| Vocabulary::of(language).is_some_and(|known| known.has(&modernise(&word.folded, language)));
+    let listed = |language: &Language| {
+        Vocabulary::of(language).is_some_and(|known| known.has(&modernise(&word.folded, language)))
+    };
     let is_latin = word.folded.chars().all(|c| c.is_ascii_lowercase() || "äöüéèáà'-".contains(c));
-    if !is_latin || knows(language) || word.folded.len() > 3 && [Language::German, Language::English].iter().any(listed) {
+    if !is_latin || knows(language) || word.folded.len() > 3 && [Language::German, Language::English].iter().any(listed)
+    {
         return Kind::Word;
     }
     let is_vowel = |c: char| "aeiouyäöüéèáà".contains(c);
-    let letters: Vec<char> = word.folded.replace("sch", "s").replace("ch", "k").chars().filter(|c| c.is_alphabetic()).collect();
+    let letters: Vec<char> =
+        word.folded.replace("sch", "s").replace("ch", "k").chars().filter(|c| c.is_alphabetic()).collect();
     let vowels = letters.iter().filter(|&&c| is_vowel(c)).count();
     let is_drawn_out = letters.windows(3).any(|run| run[0] == run[1] && run[1] == run[2]);
     let is_spelled = word.folded.split('-').all(|part| part.chars().count() == 1);

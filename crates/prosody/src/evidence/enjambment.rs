@@ -12,8 +12,14 @@ pub(super) fn find(text: &Text<'_>, lines: &mut [Findings]) {
         let weight = if found.crosses_stanza { WEIGHT_ACROSS_A_STANZA } else { 1.0 };
         findings.count(Count::Breaks, 1.0);
         findings.count(Count::RunOn, weight * found.runs_on);
-        findings.count(Count::Severed, weight * if found.kind == BreakKind::Strong { found.severs } else { found.severs / 2.0 });
-        findings.count(Count::InnerStops, found.runs_on * f32::from(inner.iter().any(|word| matches!(word.mark, Mark::Stop | Mark::Colon))));
+        findings.count(
+            Count::Severed,
+            weight * if found.kind == BreakKind::Strong { found.severs } else { found.severs / 2.0 },
+        );
+        findings.count(
+            Count::InnerStops,
+            found.runs_on * f32::from(inner.iter().any(|word| matches!(word.mark, Mark::Stop | Mark::Colon))),
+        );
         let device = match found.kind {
             BreakKind::None => continue,
             BreakKind::Weak => Device::WeakBreak,

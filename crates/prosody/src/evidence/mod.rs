@@ -23,11 +23,18 @@ pub enum Device {
 }
 
 impl Device {
-    pub const ALL: [Self; 6] =
-        [Self::WeakBreak, Self::StrongBreak, Self::Permutation, Self::Ellipsis, Self::SyllabicDecomposition, Self::LettristicDecomposition];
+    pub const ALL: [Self; 6] = [
+        Self::WeakBreak,
+        Self::StrongBreak,
+        Self::Permutation,
+        Self::Ellipsis,
+        Self::SyllabicDecomposition,
+        Self::LettristicDecomposition,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["weak break", "strong break", "permutation", "ellipsis", "syllabic decomposition", "lettristic decomposition"][self as usize]
+        ["weak break", "strong break", "permutation", "ellipsis", "syllabic decomposition", "lettristic decomposition"]
+            [self as usize]
     }
 }
 

@@ -20,19 +20,25 @@ pub(super) fn find(text: &Text<'_>, lines: &mut [Findings]) {
         let is_refrain = keys.len() > 2 && !seen_lines.insert(keys.clone());
         let mut repeated = 0.0;
         for (place, word) in text.syntax.lines[index].clone().zip(words) {
-            let is_recent = seen_words.insert(word.key.as_str(), place).is_some_and(|earlier| place - earlier <= WORDS_IN_MIND);
+            let is_recent =
+                seen_words.insert(word.key.as_str(), place).is_some_and(|earlier| place - earlier <= WORDS_IN_MIND);
             repeated += f32::from(is_recent) * if word.tag.is_function() { 0.4 } else { 1.0 };
         }
         if is_refrain {
             continue;
         }
         findings.count(Count::Repeated, repeated);
-        let earlier = (index.saturating_sub(LINES_IN_MIND)..index).rev().find(|&other| reorders(words, text.syntax.line(other)));
+        let earlier =
+            (index.saturating_sub(LINES_IN_MIND)..index).rev().find(|&other| reorders(words, text.syntax.line(other)));
         if let Some(other) = earlier {
             findings.count(Count::Reordered, 1.0);
             findings.note(Device::Permutation, words, format!("puts the words of line {} in another order", other + 1));
         } else if words.len() > 2 && repeated >= 0.6 * words.len() as f32 {
-            findings.note(Device::Permutation, words, "is put together from words that the poem has just used".to_owned());
+            findings.note(
+                Device::Permutation,
+                words,
+                "is put together from words that the poem has just used".to_owned(),
+            );
         }
     }
 }

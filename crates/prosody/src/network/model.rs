@@ -25,7 +25,10 @@ pub(super) struct Encoded {
 
 impl Encoder {
     fn new(layout: &mut Layout, name: &str, inputs: usize) -> Self {
-        Self { recurrent: BiGru::new(layout, &format!("{name}.gru"), inputs), pool: Pool::new(layout, &format!("{name}.attention"), STATE, UNITS) }
+        Self {
+            recurrent: BiGru::new(layout, &format!("{name}.gru"), inputs),
+            pool: Pool::new(layout, &format!("{name}.attention"), STATE, UNITS),
+        }
     }
 
     pub fn forward(&self, weights: &[f32], x: Vec<f32>, lengths: &[usize]) -> Encoded {
@@ -34,7 +37,15 @@ impl Encoder {
     }
 
     /// `d_states` is any gradient that reaches the states past the attention.
-    pub fn backward(&self, weights: &[f32], gradient: &mut [f32], encoded: &Encoded, lengths: &[usize], dy: &[f32], d_states: &[f32]) -> Vec<f32> {
+    pub fn backward(
+        &self,
+        weights: &[f32],
+        gradient: &mut [f32],
+        encoded: &Encoded,
+        lengths: &[usize],
+        dy: &[f32],
+        d_states: &[f32],
+    ) -> Vec<f32> {
         let mut d = self.pool.backward(weights, gradient, &encoded.trace.output, lengths, &encoded.pooled, dy);
         neural::vector::add(&mut d, d_states);
         self.recurrent.backward(weights, gradient, &encoded.x, lengths, &encoded.trace, &d)
@@ -64,7 +75,8 @@ impl Model {
     pub fn new(labels: usize, inputs: &[Input]) -> Self {
         let mut layout = Layout::default();
         let characters = Embedding::new(&mut layout, "text.characters", CHARACTERS, CHARACTER_WIDTH, 0.8);
-        let encoders = [("text", CHARACTER_WIDTH), ("speech", SOUND_WIDTH), ("pause", SOUND_WIDTH)].map(|(name, width)| Encoder::new(&mut layout, name, width));
+        let encoders = [("text", CHARACTER_WIDTH), ("speech", SOUND_WIDTH), ("pause", SOUND_WIDTH)]
+            .map(|(name, width)| Encoder::new(&mut layout, name, width));
         let line_decision = Dense::new(&mut layout, "line_decision", LINE_WIDTH, labels);
         let poem = Encoder::new(&mut layout, "poem", LINE_WIDTH);
         let decision = Dense::new(&mut layout, "decision", STATE, labels);
@@ -75,13 +87,21 @@ impl Model {
     fn lines(&self, weights: &[f32], sample: &Sample) -> (Vec<f32>, [Option<Encoded>; 3]) {
         let encoded = [Input::Text, Input::Speech, Input::Pause].map(|input| {
             let (kind, is_used) = (input as usize, self.inputs.contains(&input) && sample.has_any(&[input]));
-            let x = || if input == Input::Text { self.characters.forward(weights, &sample.characters) } else { sample.sounds[kind - 1].clone() };
+            let x = || {
+                if input == Input::Text {
+                    self.characters.forward(weights, &sample.characters)
+                } else {
+                    sample.sounds[kind - 1].clone()
+                }
+            };
             is_used.then(|| self.encoders[kind].forward(weights, x(), &sample.lengths[kind]))
         });
         let mut lines = vec![0.0; sample.lines() * LINE_WIDTH];
         for (index, line) in lines.chunks_mut(LINE_WIDTH).enumerate() {
             for (part, encoded) in line.chunks_mut(STATE).zip(&encoded) {
-                encoded.iter().for_each(|encoded| part.copy_from_slice(&encoded.pooled.output[index * STATE..][..STATE]));
+                encoded
+                    .iter()
+                    .for_each(|encoded| part.copy_from_slice(&encoded.pooled.output[index * STATE..][..STATE]));
             }
             if self.inputs.contains(&Input::Evidence) {
                 line[3 * STATE..].copy_from_slice(&sample.evidence[index * EVIDENCE_WIDTH..][..EVIDENCE_WIDTH]);
@@ -96,22 +116,33 @@ impl Model {
         let poem = self.poem.forward(weights, lines, &[sample.lines()]).pooled;
         let mut scores = self.decision.forward(weights, &poem.output);
         neural::vector::softmax(&mut scores);
-        let mut rests = encoded.each_ref().map(|encoded| encoded.as_ref().map_or(&[][..], |encoded| &encoded.pooled.attention));
+        let mut rests =
+            encoded.each_ref().map(|encoded| encoded.as_ref().map_or(&[][..], |encoded| &encoded.pooled.attention));
         let attention = poem.attention.iter().enumerate().map(|(index, &line)| {
-            let [characters, speech, pause] = std::array::from_fn(|kind| rests[kind].split_off(..sample.lengths[kind][index]).unwrap_or_default().to_vec());
+            let [characters, speech, pause] = std::array::from_fn(|kind| {
+                rests[kind].split_off(..sample.lengths[kind][index]).unwrap_or_default().to_vec()
+            });
             Attention { line, characters, speech, pause }
         });
         (scores, attention.collect())
     }
 
     /// Adds one poem's gradient, and returns its loss. `kept` scales each value of the lines' vectors, for dropout.
-    pub fn learn(&self, weights: &[f32], gradient: &mut [f32], (sample, label): (&Sample, usize), stage: Stage, kept: &[f32]) -> f32 {
+    pub fn learn(
+        &self,
+        weights: &[f32],
+        gradient: &mut [f32],
+        (sample, label): (&Sample, usize),
+        stage: Stage,
+        kept: &[f32],
+    ) -> f32 {
         let (mut lines, encoded) = self.lines(weights, sample);
         lines.iter_mut().zip(kept).for_each(|(value, kept)| *value *= kept);
         let decide = |layer: &Dense, gradient: &mut [f32], x: &[f32]| {
             let (mut scores, mut dx) = (layer.forward(weights, x), vec![0.0; x.len()]);
             let share = self.labels as f32 / scores.len() as f32;
-            let loss: f32 = scores.chunks_mut(self.labels).map(|row| cross_entropy(row, |class| class == label, share)).sum();
+            let loss: f32 =
+                scores.chunks_mut(self.labels).map(|row| cross_entropy(row, |class| class == label, share)).sum();
             layer.backward(weights, gradient, x, &scores, &mut dx);
             (loss, dx)
         };
@@ -123,8 +154,10 @@ impl Model {
             (loss, self.poem.backward(weights, gradient, &poem, &[sample.lines()], &d_poem, &[]))
         };
         d_lines.iter_mut().zip(kept).for_each(|(d, kept)| *d *= kept);
-        for (kind, encoded) in encoded.iter().enumerate().filter_map(|(kind, encoded)| Some((kind, encoded.as_ref()?))) {
-            let dy: Vec<_> = d_lines.chunks(LINE_WIDTH).flat_map(|line| &line[kind * STATE..][..STATE]).copied().collect();
+        for (kind, encoded) in encoded.iter().enumerate().filter_map(|(kind, encoded)| Some((kind, encoded.as_ref()?)))
+        {
+            let dy: Vec<_> =
+                d_lines.chunks(LINE_WIDTH).flat_map(|line| &line[kind * STATE..][..STATE]).copied().collect();
             let dx = self.encoders[kind].backward(weights, gradient, encoded, &sample.lengths[kind], &dy, &[]);
             if kind == Input::Text as usize {
                 self.characters.backward(gradient, &sample.characters, &dx);
@@ -157,7 +190,10 @@ mod tests {
             let mut gradient = vec![0.0; weights.len()];
             loss(&weights, &mut gradient);
             // The steepest weight of each stretch, so that every layer is tried.
-            let steepest = gradient.chunks(200).enumerate().map(|(part, own)| part * 200 + neural::vector::best(&own.iter().map(|slope| slope.abs()).collect::<Vec<_>>(), 1)[0] as usize);
+            let steepest = gradient.chunks(200).enumerate().map(|(part, own)| {
+                part * 200
+                    + neural::vector::best(&own.iter().map(|slope| slope.abs()).collect::<Vec<_>>(), 1)[0] as usize
+            });
             for place in steepest {
                 let [below, above] = [-0.02, 0.02].map(|step| {
                     let mut moved = weights.clone();
@@ -165,7 +201,11 @@ mod tests {
                     loss(&moved, &mut vec![0.0; weights.len()])
                 });
                 let slope = (above - below) / 0.04;
-                assert!((slope - gradient[place]).abs() < 5e-5 + 0.02 * slope.abs(), "weight {place}: {slope} against {}", gradient[place]);
+                assert!(
+                    (slope - gradient[place]).abs() < 5e-5 + 0.02 * slope.abs(),
+                    "weight {place}: {slope} against {}",
+                    gradient[place]
+                );
             }
         }
     }

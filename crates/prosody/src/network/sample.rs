@@ -33,14 +33,23 @@ pub struct Sample {
 
 fn symbol(character: char) -> [u32; 1] {
     const FURTHER: &str = "äöüÄÖÜßéè’„“”»«—–…";
-    let further = || FURTHER.chars().position(|other| other == character).map_or(1 + u32::from(character.is_alphabetic()), |place| 12 + place as u32);
+    let further = || {
+        FURTHER
+            .chars()
+            .position(|other| other == character)
+            .map_or(1 + u32::from(character.is_alphabetic()), |place| 12 + place as u32)
+    };
     [if character.is_ascii() { u32::from(character).max(3) } else { further() }]
 }
 
 /// The line with its indent before it, and a line end after it, or two at the end of a stanza.
 fn characters(line: &LineAnalysis, ends_stanza: bool) -> Vec<[u32; 1]> {
     let text = line.text.chars().skip(line.text.chars().count().saturating_sub(MOST_CHARACTERS));
-    std::iter::repeat_n(' ', line.indent.min(8)).chain(text).chain(std::iter::repeat_n('\n', 1 + usize::from(ends_stanza))).map(symbol).collect()
+    std::iter::repeat_n(' ', line.indent.min(8))
+        .chain(text)
+        .chain(std::iter::repeat_n('\n', 1 + usize::from(ends_stanza)))
+        .map(symbol)
+        .collect()
 }
 
 /// Attention over what [`characters`] gives, as attention over the line's text.
@@ -48,7 +57,8 @@ pub(super) fn over_text(attention: &[f32], line: &LineAnalysis) -> Vec<f32> {
     let count = line.text.chars().count();
     let mut shares = vec![0.0; count];
     for (index, share) in attention.iter().enumerate() {
-        shares[(index.saturating_sub(line.indent.min(8)) + count.saturating_sub(MOST_CHARACTERS)).min(count - 1)] += share;
+        shares[(index.saturating_sub(line.indent.min(8)) + count.saturating_sub(MOST_CHARACTERS)).min(count - 1)] +=
+            share;
     }
     shares.iter().map(|share| (share * 1000.0).round() / 1000.0).collect()
 }
@@ -62,17 +72,23 @@ fn evidence(tally: &Tally) -> [f32; EVIDENCE_WIDTH] {
 }
 
 fn mean_and_deviation(frames: &[[f32; FEATURES]]) -> [[f32; FEATURES]; 2] {
-    let over = |value: &dyn Fn(&[f32; FEATURES]) -> f32| frames.iter().map(value).sum::<f32>() / frames.len().max(1) as f32;
+    let over =
+        |value: &dyn Fn(&[f32; FEATURES]) -> f32| frames.iter().map(value).sum::<f32>() / frames.len().max(1) as f32;
     let mean: [f32; FEATURES] = std::array::from_fn(|feature| over(&|frame| frame[feature]));
     [mean, std::array::from_fn(|feature| over(&|frame| (frame[feature] - mean[feature]).powi(2)).sqrt())]
 }
 
 /// MFCC and FFV, z-normalised within the recording. So no other poem's sound, in any fold, has a part in them.
 fn frames(sound: &Sound) -> Vec<[f32; FEATURES]> {
-    let join = |(mfcc, ffv): ([f32; MFCC_WIDTH], [f32; FFV_WIDTH])| std::array::from_fn(|index| if index < MFCC_WIDTH { mfcc[index] } else { ffv[index - MFCC_WIDTH] });
-    let mut frames: Vec<_> = audio::mfcc(&sound.samples).into_iter().zip(audio::ffv(&sound.samples)).map(join).collect();
+    let join = |(mfcc, ffv): ([f32; MFCC_WIDTH], [f32; FFV_WIDTH])| {
+        std::array::from_fn(|index| if index < MFCC_WIDTH { mfcc[index] } else { ffv[index - MFCC_WIDTH] })
+    };
+    let mut frames: Vec<_> =
+        audio::mfcc(&sound.samples).into_iter().zip(audio::ffv(&sound.samples)).map(join).collect();
     let [mean, deviation] = mean_and_deviation(&frames);
-    frames.iter_mut().for_each(|frame| *frame = std::array::from_fn(|feature| (frame[feature] - mean[feature]) / deviation[feature].max(1e-6)));
+    frames.iter_mut().for_each(|frame| {
+        *frame = std::array::from_fn(|feature| (frame[feature] - mean[feature]) / deviation[feature].max(1e-6))
+    });
     frames
 }
 
@@ -87,9 +103,14 @@ impl Sample {
             sample.evidence.extend(evidence(tally));
             let heard = &line.heard;
             // No pause at all is still one frame, so that it differs from an unknown one.
-            let spans = [heard.start.zip(heard.end), heard.end.zip(heard.pause).map(|(end, pause)| (end, end + pause.max(0.01)))];
+            let spans = [
+                heard.start.zip(heard.end),
+                heard.end.zip(heard.pause).map(|(end, pause)| (end, end + pause.max(0.01))),
+            ];
             for (kind, span) in spans.into_iter().enumerate() {
-                let own = span.and_then(|(start, end)| frames.get(frame_at(start)..frame_at(end).min(frames.len()))).unwrap_or_default();
+                let own = span
+                    .and_then(|(start, end)| frames.get(frame_at(start)..frame_at(end).min(frames.len())))
+                    .unwrap_or_default();
                 let steps = own.chunks(FRAMES_IN_A_STEP).take(MOST_STEPS[kind]);
                 sample.lengths[kind + 1].push(steps.len());
                 sample.sounds[kind].extend(steps.flat_map(mean_and_deviation).flatten());
@@ -104,6 +125,8 @@ impl Sample {
 
     /// Whether the poem has anything for one of these inputs.
     pub fn has_any(&self, inputs: &[Input]) -> bool {
-        inputs.iter().any(|&input| self.lengths.get(input as usize).is_none_or(|lengths| lengths.iter().any(|&len| len > 0)))
+        inputs
+            .iter()
+            .any(|&input| self.lengths.get(input as usize).is_none_or(|lengths| lengths.iter().any(|&len| len > 0)))
     }
 }

@@ -35,7 +35,10 @@ impl Lesson<'_> {
         let mut weights = model.layout.random(self.seed);
         if let Some(file) = self.pretrained {
             if Layout::note(file)? != pretraining::FORMAT {
-                return Err(Error::unsupported("the file is not a pre-trained text encoder", "make one with `versewave pretrain`"));
+                return Err(Error::unsupported(
+                    "the file is not a pre-trained text encoder",
+                    "make one with `versewave pretrain`",
+                ));
             }
             model.layout.load(&mut weights, "text.", file)?;
         }
@@ -50,13 +53,19 @@ impl Lesson<'_> {
                     let seeded: Vec<_> = batch.iter().map(|&poem| (poem, random.random())).collect();
                     let (_, gradient) = gradient(weights.len(), &seeded, |&(poem, seed), gradient| {
                         let mut random = ChaCha8Rng::seed_from_u64(seed);
-                        let kept: Vec<_> = (0..poem.0.lines() * LINE_WIDTH).map(|_| f32::from(random.random::<f32>() > DROPOUT) / (1.0 - DROPOUT)).collect();
+                        let kept: Vec<_> = (0..poem.0.lines() * LINE_WIDTH)
+                            .map(|_| f32::from(random.random::<f32>() > DROPOUT) / (1.0 - DROPOUT))
+                            .collect();
                         model.learn(&weights, gradient, poem, stage, &kept)
                     });
                     adam.step(&mut weights, &gradient, RATE * (1.0 - 0.9 * epoch as f32 / self.epochs as f32));
                 }
             }
         }
-        Ok(Network { note: Note { format: FORMAT.to_owned(), labels: self.labels.clone(), inputs: self.inputs.clone() }, model, weights })
+        Ok(Network {
+            note: Note { format: FORMAT.to_owned(), labels: self.labels.clone(), inputs: self.inputs.clone() },
+            model,
+            weights,
+        })
     }
 }

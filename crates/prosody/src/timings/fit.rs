@@ -24,12 +24,17 @@ impl Timings {
             check_order(kind, cues, sound.map(Sound::duration))?;
         }
         // A single tier of any name may hold words.
-        let holds_words = self.words.is_empty() && self.lines.len() > poem.lines.len() && self.lines.iter().all(|cue| verse::words(&cue.text).len() == 1);
+        let holds_words = self.words.is_empty()
+            && self.lines.len() > poem.lines.len()
+            && self.lines.iter().all(|cue| verse::words(&cue.text).len() == 1);
         let by_line = Some(&self.lines).filter(|cues| !cues.is_empty()).map(|cues| match_lines(cues, poem));
         let mut lines = match by_line {
             Some(Ok(cues)) => {
                 let words = match_words(&self.words, poem).unwrap_or_else(|_| vec![Vec::new(); cues.len()]);
-                cues.into_iter().zip(words).map(|(cue, words)| cue.map(|cue| spoken(cue.start, cue.end, words))).collect()
+                cues.into_iter()
+                    .zip(words)
+                    .map(|(cue, words)| cue.map(|cue| spoken(cue.start, cue.end, words)))
+                    .collect()
             }
             Some(Err(error)) if holds_words => match_words(&self.lines, poem).map(from_words).map_err(|_| error)?,
             Some(Err(error)) => return Err(error),
@@ -38,11 +43,14 @@ impl Timings {
         if let Some(loudness) = sound.filter(|_| self.are_subtitles).map(|sound| Loudness::of(&sound.samples)) {
             for line in lines.iter_mut().flatten() {
                 let frames = sounding(&loudness, frame_at(line.start)..frame_at(line.end));
-                (line.start, line.end) = (time_of(frames.start).max(line.start), time_of(frames.end).clamp(line.start, line.end));
+                (line.start, line.end) =
+                    (time_of(frames.start).max(line.start), time_of(frames.end).clamp(line.start, line.end));
             }
         }
         let shows_pauses = !self.are_subtitles || sound.is_some();
-        let notice = (!shows_pauses).then(|| "subtitles do not show where the voice stops, so pauses need the recording too (--audio)".to_owned());
+        let notice = (!shows_pauses).then(|| {
+            "subtitles do not show where the voice stops, so pauses need the recording too (--audio)".to_owned()
+        });
         Ok(Alignment { lines, unmatched: Vec::new(), shows_pauses, notices: notice.into_iter().collect() })
     }
 }
@@ -51,9 +59,15 @@ fn check_order(kind: &str, cues: &[Cue], duration: Option<Seconds>) -> Result<()
     let mut done = 0.0;
     for (number, cue) in (1usize..).zip(cues) {
         let fault = match duration {
-            _ if cue.end <= cue.start || cue.start < 0.0 => format!("{kind} {number} starts at {} s, but ends at {} s", cue.start, cue.end),
-            _ if cue.start < done - TOLERANCE => format!("{kind} {number} starts at {} s, but the one before it ends at {done} s", cue.start),
-            Some(duration) if cue.end > duration + TOLERANCE => format!("{kind} {number} ends at {:.1} s, but the recording is {duration:.1} s long", cue.end),
+            _ if cue.end <= cue.start || cue.start < 0.0 => {
+                format!("{kind} {number} starts at {} s, but ends at {} s", cue.start, cue.end)
+            }
+            _ if cue.start < done - TOLERANCE => {
+                format!("{kind} {number} starts at {} s, but the one before it ends at {done} s", cue.start)
+            }
+            Some(duration) if cue.end > duration + TOLERANCE => {
+                format!("{kind} {number} ends at {:.1} s, but the recording is {duration:.1} s long", cue.end)
+            }
             _ => {
                 done = cue.end;
                 continue;
@@ -74,45 +88,85 @@ fn from_words(lines: Vec<Vec<TimedWord>>) -> Vec<Option<Spoken>> {
 
 /// By their order if there is a span for each line, and otherwise by their texts.
 fn match_lines<'a>(cues: &'a [Cue], poem: &Poem) -> Result<Vec<Option<&'a Cue>>> {
-    let (wanted, given): (Vec<_>, Vec<_>) = (poem.lines.iter().map(|line| key(&line.text)).collect(), cues.iter().map(|cue| key(&cue.text)).collect());
+    let (wanted, given): (Vec<_>, Vec<_>) =
+        (poem.lines.iter().map(|line| key(&line.text)).collect(), cues.iter().map(|cue| key(&cue.text)).collect());
     let pairs = pair_up(&wanted, &given);
     let exact = pairs.iter().filter(|&&(line, cue)| wanted[line] == given[cue] && !given[cue].is_empty()).count();
-    let sayable: Vec<_> = (0..wanted.len()).filter(|&line| cues.len() == wanted.len() || !wanted[line].is_empty()).collect();
+    let sayable: Vec<_> =
+        (0..wanted.len()).filter(|&line| cues.len() == wanted.len() || !wanted[line].is_empty()).collect();
     let mut lines = vec![None; wanted.len()];
-    if exact == cues.len() || exact == wanted.iter().filter(|line| !line.is_empty()).count() && exact > 0 && cues.len() != wanted.len() {
+    if exact == cues.len()
+        || exact == wanted.iter().filter(|line| !line.is_empty()).count() && exact > 0 && cues.len() != wanted.len()
+    {
         pairs.into_iter().for_each(|(line, cue)| lines[line] = Some(&cues[cue]));
     } else if sayable.len() == cues.len() {
         // Labels may be empty, or numbers. Whole sentences that share no word with their lines are another poem's.
-        let words = |text: &str| verse::words(text).into_iter().map(|span| key(&text[span])).filter(|word| word.len() > 3).collect::<Vec<_>>();
-        let foreign = sayable.iter().zip(cues).filter(|&(&line, cue)| verse::words(&cue.text).len() > 2 && !words(&cue.text).iter().any(|word| wanted[line].contains(word)));
+        let words = |text: &str| {
+            verse::words(text)
+                .into_iter()
+                .map(|span| key(&text[span]))
+                .filter(|word| word.len() > 3)
+                .collect::<Vec<_>>()
+        };
+        let foreign = sayable.iter().zip(cues).filter(|&(&line, cue)| {
+            verse::words(&cue.text).len() > 2 && !words(&cue.text).iter().any(|word| wanted[line].contains(word))
+        });
         let foreign = foreign.count().min(cues.len() - exact);
         if 3 * foreign > 2 * cues.len() {
-            return Err(Error::mismatch(format!("{foreign} of the {} timed lines have words that are not the poem's", cues.len()), BELONG));
+            return Err(Error::mismatch(
+                format!("{foreign} of the {} timed lines have words that are not the poem's", cues.len()),
+                BELONG,
+            ));
         }
         sayable.into_iter().zip(cues).for_each(|(line, cue)| lines[line] = Some(cue));
     } else {
-        return Err(Error::mismatch(format!("the timings have {} lines, but the poem has {}", cues.len(), wanted.len()), BELONG));
+        return Err(Error::mismatch(
+            format!("the timings have {} lines, but the poem has {}", cues.len(), wanted.len()),
+            BELONG,
+        ));
     }
     Ok(lines)
 }
 
 /// Aligners split words at hyphens and apostrophes or do not, so both sides are compared by their parts.
 fn match_words(cues: &[Cue], poem: &Poem) -> Result<Vec<Vec<TimedWord>>> {
-    let parts = |word: &str| verse::fold(word).split(['-', '\'', ' ']).map(key).filter(|part| !part.is_empty()).collect::<Vec<_>>();
-    let words = poem.lines.iter().enumerate().flat_map(|(index, line)| verse::words(&line.text).into_iter().map(move |span| (index, span)));
-    let (places, wanted): (Vec<(usize, Span)>, Vec<_>) =
-        words.flat_map(|(line, span)| parts(&poem.lines[line].text[span.clone()]).into_iter().map(move |part| ((line, span.clone()), part))).unzip();
-    let (times, given): (Vec<&Cue>, Vec<_>) = cues.iter().flat_map(|cue| parts(&cue.text).into_iter().map(move |part| (cue, part))).unzip();
+    let parts = |word: &str| {
+        verse::fold(word).split(['-', '\'', ' ']).map(key).filter(|part| !part.is_empty()).collect::<Vec<_>>()
+    };
+    let words = poem
+        .lines
+        .iter()
+        .enumerate()
+        .flat_map(|(index, line)| verse::words(&line.text).into_iter().map(move |span| (index, span)));
+    let (places, wanted): (Vec<(usize, Span)>, Vec<_>) = words
+        .flat_map(|(line, span)| {
+            parts(&poem.lines[line].text[span.clone()]).into_iter().map(move |part| ((line, span.clone()), part))
+        })
+        .unzip();
+    let (times, given): (Vec<&Cue>, Vec<_>) =
+        cues.iter().flat_map(|cue| parts(&cue.text).into_iter().map(move |part| (cue, part))).unzip();
     let pairs = pair_up(&wanted, &given);
     let exact = pairs.iter().filter(|&&(word, cue)| wanted[word] == given[cue]).count();
     if exact == 0 || exact * 10 < wanted.len().min(given.len()) * 7 {
-        return Err(Error::mismatch(format!("the timings have {} words and the poem has {}, but only {exact} are the same", given.len(), wanted.len()), BELONG));
+        return Err(Error::mismatch(
+            format!(
+                "the timings have {} words and the poem has {}, but only {exact} are the same",
+                given.len(),
+                wanted.len()
+            ),
+            BELONG,
+        ));
     }
     let mut lines: Vec<Vec<TimedWord>> = vec![Vec::new(); poem.lines.len()];
     for ((line, span), cue) in pairs.into_iter().map(|(word, cue)| (places[word].clone(), times[cue])) {
         match lines[line].last_mut().filter(|last| last.span == span) {
             Some(last) => last.end = cue.end,
-            None => lines[line].push(TimedWord { text: poem.lines[line].text[span.clone()].to_owned(), span, start: cue.start, end: cue.end }),
+            None => lines[line].push(TimedWord {
+                text: poem.lines[line].text[span.clone()].to_owned(),
+                span,
+                start: cue.start,
+                end: cue.end,
+            }),
         }
     }
     Ok(lines)

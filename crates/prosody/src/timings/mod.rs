@@ -43,7 +43,12 @@ impl TimingFormat {
             "txt" => Self::Audacity,
             "srt" => Self::Srt,
             "vtt" => Self::Vtt,
-            _ => return Err(Error::settings(format!("'.{extension}' names no format of timings"), "end the name with .TextGrid, .vtt, .srt or .txt")),
+            _ => {
+                return Err(Error::settings(
+                    format!("'.{extension}' names no format of timings"),
+                    "end the name with .TextGrid, .vtt, .srt or .txt",
+                ));
+            }
         })
     }
 }
@@ -53,22 +58,43 @@ impl Timings {
     pub fn parse(text: &str) -> Result<Self> {
         let text = text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n");
         let timings = match () {
-            () if text.trim_start().starts_with("File type") || text.trim_start().starts_with("\"ooTextFile") => textgrid::read(&text)?,
-            () if text.lines().any(|line| line.contains("-->") && !line.contains("\t-") && line.split('\t').count() < 3) => cues::read_subtitles(&text)?,
+            () if text.trim_start().starts_with("File type") || text.trim_start().starts_with("\"ooTextFile") => {
+                textgrid::read(&text)?
+            }
+            () if text
+                .lines()
+                .any(|line| line.contains("-->") && !line.contains("\t-") && line.split('\t').count() < 3) =>
+            {
+                cues::read_subtitles(&text)?
+            }
             () => cues::read_labels(&text)?,
         };
         if timings.lines.is_empty() && timings.words.is_empty() {
-            return Err(Error::malformed("there are no timings in it", "give a TextGrid, Audacity labels, SRT or WebVTT with a span for each line"));
+            return Err(Error::malformed(
+                "there are no timings in it",
+                "give a TextGrid, Audacity labels, SRT or WebVTT with a span for each line",
+            ));
         }
         Ok(timings)
     }
 
     /// The lines and words that an analysis has heard.
     pub fn of(analysis: &Analysis) -> Self {
-        let line = |line: &crate::LineAnalysis| Some(Cue { start: line.heard.start?, end: line.heard.end?, text: line.text.clone() });
-        let words = analysis.lines.iter().flat_map(|line| &line.heard.words).map(|word| Cue { start: word.start, end: word.end, text: word.text.clone() });
+        let line = |line: &crate::LineAnalysis| {
+            Some(Cue { start: line.heard.start?, end: line.heard.end?, text: line.text.clone() })
+        };
+        let words = analysis.lines.iter().flat_map(|line| &line.heard.words).map(|word| Cue {
+            start: word.start,
+            end: word.end,
+            text: word.text.clone(),
+        });
         let duration = analysis.reading.as_ref().and_then(|reading| reading.duration);
-        Self { lines: analysis.lines.iter().filter_map(line).collect(), words: words.collect(), are_subtitles: false, duration }
+        Self {
+            lines: analysis.lines.iter().filter_map(line).collect(),
+            words: words.collect(),
+            are_subtitles: false,
+            duration,
+        }
     }
 
     pub fn write(&self, format: TimingFormat) -> String {

@@ -43,13 +43,24 @@ impl<'a> Values<'a> {
     /// The end of the recording, and each interval tier's name and labelled intervals.
     fn grid(&mut self) -> Option<(f64, Vec<(String, Vec<Cue>)>)> {
         const SILENCES: [&str; 5] = ["", "<p:>", "<eps>", "<sil>", "<SIL>"];
-        let (_, _, _, end, count) = (self.text()?, self.text().filter(|class| class == "TextGrid")?, self.number()?, self.number()?, self.number()?);
+        let (_, _, _, end, count) = (
+            self.text()?,
+            self.text().filter(|class| class == "TextGrid")?,
+            self.number()?,
+            self.number()?,
+            self.number()?,
+        );
         let mut tiers = Vec::new();
         for _ in 0..count as usize {
-            let (has_intervals, name, _, _, size) = (self.text()? == "IntervalTier", self.text()?, self.number()?, self.number()?, self.number()?);
+            let (has_intervals, name, _, _, size) =
+                (self.text()? == "IntervalTier", self.text()?, self.number()?, self.number()?, self.number()?);
             let mut cues = Vec::new();
             for _ in 0..size as usize {
-                let cue = Cue { start: self.number()?, end: if has_intervals { self.number()? } else { 0.0 }, text: self.text()? };
+                let cue = Cue {
+                    start: self.number()?,
+                    end: if has_intervals { self.number()? } else { 0.0 },
+                    text: self.text()?,
+                };
                 cues.extend(Some(cue).filter(|cue| !SILENCES.contains(&cue.text.trim())));
             }
             tiers.extend(has_intervals.then(|| (name.trim().to_lowercase(), cues)));
@@ -62,29 +73,52 @@ pub(super) fn read(text: &str) -> Result<Timings> {
     let mut values = Values(text);
     let (end, tiers) = values.grid().ok_or_else(|| {
         let line = text[..text.len() - values.0.len()].lines().count();
-        Error::malformed("the TextGrid breaks off or is out of order", "open it in Praat, and save it as a text file").at(format!("line {line}"))
+        Error::malformed("the TextGrid breaks off or is out of order", "open it in Praat, and save it as a text file")
+            .at(format!("line {line}"))
     })?;
     // With several speakers, MFA writes "name - words".
-    let named = |names: &[&str]| tiers.iter().find(|(name, _)| names.contains(&name.rsplit(" - ").next().unwrap_or(name))).map(|(_, cues)| cues.clone());
+    let named = |names: &[&str]| {
+        tiers
+            .iter()
+            .find(|(name, _)| names.contains(&name.rsplit(" - ").next().unwrap_or(name)))
+            .map(|(_, cues)| cues.clone())
+    };
     let words = named(&["word", "words", "ort-mau", "ort", "wort", "wörter"]);
-    let lines = named(&["line", "lines", "verse", "zeile", "zeilen"]).or_else(|| tiers.first().filter(|_| words.is_none()).map(|(_, cues)| cues.clone()));
-    Ok(Timings { lines: lines.unwrap_or_default(), words: words.unwrap_or_default(), are_subtitles: false, duration: Some(end) })
+    let lines = named(&["line", "lines", "verse", "zeile", "zeilen"])
+        .or_else(|| tiers.first().filter(|_| words.is_none()).map(|(_, cues)| cues.clone()));
+    Ok(Timings {
+        lines: lines.unwrap_or_default(),
+        words: words.unwrap_or_default(),
+        are_subtitles: false,
+        duration: Some(end),
+    })
 }
 
 pub(super) fn write(timings: &Timings) -> String {
-    let end = timings.lines.iter().chain(&timings.words).map(|cue| cue.end).fold(timings.duration.unwrap_or(0.0), f64::max);
-    let mut text = format!("File type = \"ooTextFile\"\nObject class = \"TextGrid\"\n\nxmin = 0\nxmax = {end}\ntiers? <exists>\nsize = 2\nitem []:\n");
+    let end =
+        timings.lines.iter().chain(&timings.words).map(|cue| cue.end).fold(timings.duration.unwrap_or(0.0), f64::max);
+    let mut text = format!(
+        "File type = \"ooTextFile\"\nObject class = \"TextGrid\"\n\nxmin = 0\nxmax = {end}\ntiers? <exists>\nsize = 2\nitem []:\n"
+    );
     for (number, name, cues) in [(1, "line", &timings.lines), (2, "word", &timings.words)] {
         // A tier has no gap, and no interval of no length.
         let (mut intervals, mut done) = (Vec::new(), 0.0);
-        for (until, label) in cues.iter().flat_map(|cue| [(cue.start, ""), (cue.end, cue.text.as_str())]).chain([(end, "")]) {
+        for (until, label) in
+            cues.iter().flat_map(|cue| [(cue.start, ""), (cue.end, cue.text.as_str())]).chain([(end, "")])
+        {
             if until > done {
                 intervals.push((std::mem::replace(&mut done, until), until, label.replace('"', "\"\"")));
             }
         }
-        text += &format!("    item [{number}]:\n        class = \"IntervalTier\"\n        name = \"{name}\"\n        xmin = 0\n        xmax = {end}\n        intervals: size = {}\n", intervals.len());
+        text += &format!(
+            "    item [{number}]:\n        class = \"IntervalTier\"\n        name = \"{name}\"\n        xmin = 0\n        xmax = {end}\n        intervals: size = {}\n",
+            intervals.len()
+        );
         for (index, (start, end, label)) in intervals.iter().enumerate() {
-            text += &format!("        intervals [{}]:\n            xmin = {start}\n            xmax = {end}\n            text = \"{label}\"\n", index + 1);
+            text += &format!(
+                "        intervals [{}]:\n            xmin = {start}\n            xmax = {end}\n            text = \"{label}\"\n",
+                index + 1
+            );
         }
     }
     text

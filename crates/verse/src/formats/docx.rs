@@ -11,13 +11,19 @@ pub(super) const CONVERT: &str = "open it in the program that made it, and save 
 
 /// One poem, or one for each column if the document is a table of several.
 pub(super) fn read(bytes: &[u8], paratext: Paratext) -> Result<Vec<Poem>> {
-    let broken = |cause: &dyn std::fmt::Display| Error::malformed(format!("the Word file is damaged: {cause}"), CONVERT);
+    let broken =
+        |cause: &dyn std::fmt::Display| Error::malformed(format!("the Word file is damaged: {cause}"), CONVERT);
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|cause| broken(&cause))?;
-    let part = archive.by_name("word/document.xml").map_err(|_| Error::unsupported("this archive is not a Word file; it may be from Pages or OpenOffice", CONVERT))?;
+    let part = archive.by_name("word/document.xml").map_err(|_| {
+        Error::unsupported("this archive is not a Word file; it may be from Pages or OpenOffice", CONVERT)
+    })?;
     let mut unpacked = Vec::new();
     part.take(MOST_BYTES as u64 + 1).read_to_end(&mut unpacked).map_err(|cause| broken(&cause))?;
     if unpacked.len() > MOST_BYTES {
-        return Err(Error::too_large(format!("the Word file unpacks to more than {} MB", MOST_BYTES >> 20), "split it into several"));
+        return Err(Error::too_large(
+            format!("the Word file unpacks to more than {} MB", MOST_BYTES >> 20),
+            "split it into several",
+        ));
     }
     let text = super::decode(&unpacked);
     let document = xml::parse(&text)?;
@@ -31,14 +37,19 @@ pub(super) fn read(bytes: &[u8], paratext: Paratext) -> Result<Vec<Poem>> {
     let column = |column: usize| {
         let is_blank = |row: &[Vec<Node<'_, '_>>]| row.iter().all(|cell| plain(cell).trim().is_empty());
         let cells = rows.iter().map(|row| (is_blank(row), row.get(column).map(|cell| plain(cell)).unwrap_or_default()));
-        let kept: Vec<_> = cells.filter(|(blank, text)| *blank || !text.trim().is_empty()).map(|(_, text)| text).collect();
+        let kept: Vec<_> =
+            cells.filter(|(blank, text)| *blank || !text.trim().is_empty()).map(|(_, text)| text).collect();
         parse_titled(&kept.join(if rows_are_stanzas { "\n\n" } else { "\n" }), None, paratext)
     };
     let mut poems = if columns > 1 {
         (0..columns).map(column).collect::<Result<_>>()?
     } else {
-        let mut paragraphs: Vec<_> = named(root, "p").skip_while(|&paragraph| text_of(paragraph).trim().is_empty()).collect();
-        let title = paragraphs.first().is_some_and(|&first| is_heading(first)).then(|| text_of(paragraphs.remove(0)).trim().to_owned());
+        let mut paragraphs: Vec<_> =
+            named(root, "p").skip_while(|&paragraph| text_of(paragraph).trim().is_empty()).collect();
+        let title = paragraphs
+            .first()
+            .is_some_and(|&first| is_heading(first))
+            .then(|| text_of(paragraphs.remove(0)).trim().to_owned());
         vec![parse_titled(&plain(&paragraphs), title, paratext)?]
     };
     if root.descendants().any(|node| matches!(name(node), "ins" | "del" | "moveFrom" | "moveTo")) {
@@ -62,7 +73,9 @@ fn is_heading(paragraph: Node<'_, '_>) -> bool {
 }
 
 fn text_of(paragraph: Node<'_, '_>) -> String {
-    let own = paragraph.descendants().filter(|&node| !is_hidden(node) && node.ancestors().find(|&above| name(above) == "p") == Some(paragraph));
+    let own = paragraph
+        .descendants()
+        .filter(|&node| !is_hidden(node) && node.ancestors().find(|&above| name(above) == "p") == Some(paragraph));
     let part = |node| match name(node) {
         "t" => node.text().unwrap_or_default(),
         "tab" => "\t",
@@ -79,9 +92,11 @@ fn plain(paragraphs: &[Node<'_, '_>]) -> String {
     let filled = || texts.iter().filter(|text| !text.trim().is_empty());
     let are_stanzas = 2 * filled().filter(|text| text.trim().contains('\n')).count() >= filled().count();
     let mut plain = String::new();
-    for (&paragraph, text) in paragraphs.iter().zip(&texts).filter(|(_, text)| !are_stanzas || !text.trim().is_empty()) {
+    for (&paragraph, text) in paragraphs.iter().zip(&texts).filter(|(_, text)| !are_stanzas || !text.trim().is_empty())
+    {
         plain.push_str(text);
-        let end_is_deleted = child(paragraph, "pPr").and_then(|properties| child(child(properties, "rPr")?, "del")).is_some();
+        let end_is_deleted =
+            child(paragraph, "pPr").and_then(|properties| child(child(properties, "rPr")?, "del")).is_some();
         if !end_is_deleted {
             plain.push_str(if are_stanzas { "\n\n" } else { "\n" });
         }

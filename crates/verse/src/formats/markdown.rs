@@ -12,7 +12,9 @@ pub(super) fn read(source: &str, paratext: Paratext) -> Result<Poem> {
             Event::Start(Tag::MetadataBlock(_)) => hidden = true,
             Event::End(TagEnd::MetadataBlock(_)) => hidden = false,
             Event::Start(Tag::Heading { .. }) => heading = text.len(),
-            Event::End(TagEnd::Heading(_)) if title.is_none() && text[..heading].trim().is_empty() => title = Some(text.split_off(heading)),
+            Event::End(TagEnd::Heading(_)) if title.is_none() && text[..heading].trim().is_empty() => {
+                title = Some(text.split_off(heading))
+            }
             Event::Text(part) | Event::Code(part) if !hidden => {
                 // Markdown drops an indent, but in a poem it is evidence.
                 if text.is_empty() || text.ends_with('\n') {
@@ -24,8 +26,14 @@ pub(super) fn read(source: &str, paratext: Paratext) -> Result<Poem> {
             }
             // A dash that opens a line is the poet's, not a list's.
             Event::Start(Tag::Item) => text.extend(source[span].split_inclusive(' ').next()),
-            Event::InlineHtml(tag) if tag.starts_with("<br") && !source[span.end..].trim_start_matches(' ').starts_with(['\n', '\r']) => text.push('\n'),
-            Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::Item | TagEnd::List(_) | TagEnd::CodeBlock) => text.push('\n'),
+            Event::InlineHtml(tag)
+                if tag.starts_with("<br") && !source[span.end..].trim_start_matches(' ').starts_with(['\n', '\r']) =>
+            {
+                text.push('\n')
+            }
+            Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::Item | TagEnd::List(_) | TagEnd::CodeBlock) => {
+                text.push('\n')
+            }
             Event::End(TagEnd::Paragraph | TagEnd::Heading(_)) => text.push_str("\n\n"),
             _ => {}
         }

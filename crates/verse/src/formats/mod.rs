@@ -34,9 +34,13 @@ pub fn decode(bytes: &[u8]) -> String {
 /// The poems in a file. Its `name` tells only Markdown from plain text; all else goes by content.
 pub fn read(bytes: &[u8], name: &str, paratext: Paratext) -> Result<Vec<Poem>> {
     if bytes.len() > MOST_BYTES {
-        return Err(Error::too_large(format!("the file is larger than {} MB", MOST_BYTES >> 20), "split it into several"));
+        return Err(Error::too_large(
+            format!("the file is larger than {} MB", MOST_BYTES >> 20),
+            "split it into several",
+        ));
     }
-    let foreign = [(&b"%PDF"[..], "a PDF"), (b"\xD0\xCF\x11\xE0", "an old Word file (.doc)"), (b"{\\rtf", "an RTF file")];
+    let foreign =
+        [(&b"%PDF"[..], "a PDF"), (b"\xD0\xCF\x11\xE0", "an old Word file (.doc)"), (b"{\\rtf", "an RTF file")];
     if let Some((_, kind)) = foreign.iter().find(|(start, _)| bytes.starts_with(start)) {
         return Err(Error::unsupported(format!("this is {kind}, which Versewave does not read"), docx::CONVERT));
     }
@@ -45,7 +49,10 @@ pub fn read(bytes: &[u8], name: &str, paratext: Paratext) -> Result<Vec<Poem>> {
     } else {
         let text = decode(bytes);
         if text.contains(|c: char| c.is_control() && !c.is_whitespace()) {
-            return Err(Error::malformed("this file is not text", "save the poem as plain text in UTF-8, Markdown, TEI or .docx"));
+            return Err(Error::malformed(
+                "this file is not text",
+                "save the poem as plain text in UTF-8, Markdown, TEI or .docx",
+            ));
         }
         let is_markdown = [".md", ".markdown"].iter().any(|ending| name.to_lowercase().ends_with(ending));
         match () {
@@ -57,7 +64,10 @@ pub fn read(bytes: &[u8], name: &str, paratext: Paratext) -> Result<Vec<Poem>> {
     poems.retain(|poem| !poem.lines.is_empty());
     poems.iter().try_for_each(|poem| check_length(poem.lines.iter().map(|line| line.text.len()).sum()))?;
     if poems.is_empty() {
-        return Err(Error::malformed("there is no verse in it", "check that the poem was saved, with one line of verse to a line"));
+        return Err(Error::malformed(
+            "there is no verse in it",
+            "check that the poem was saved, with one line of verse to a line",
+        ));
     }
     Ok(poems)
 }
@@ -77,14 +87,21 @@ fn parse_titled(text: &str, title: Option<String>, paratext: Paratext) -> Result
     let (Some(title), Paratext::SetAside) = (&title, paratext) else {
         return parse(&format!("{}\n\n{text}", title.unwrap_or_default()), paratext);
     };
-    let mut poem = Poem { title: Some(title.clone()), notices: vec![paratext::notice("title", title)], ..parse(text, Paratext::Keep)? };
+    let mut poem = Poem {
+        title: Some(title.clone()),
+        notices: vec![paratext::notice("title", title)],
+        ..parse(text, Paratext::Keep)?
+    };
     paratext::set_aside(&mut poem);
     Ok(poem)
 }
 
 fn check_length(bytes: usize) -> Result<()> {
     if bytes > LONGEST_POEM {
-        return Err(Error::too_large(format!("the poem is longer than {} MB", LONGEST_POEM >> 20), "give each poem a file of its own"));
+        return Err(Error::too_large(
+            format!("the poem is longer than {} MB", LONGEST_POEM >> 20),
+            "give each poem a file of its own",
+        ));
     }
     Ok(())
 }

@@ -37,18 +37,28 @@ fn is_date(text: &str) -> bool {
     const MONTHS: &str = "january february march april may june july august september october november december \
         januar februar märz mai juni juli oktober dezember jan feb aug sept oct okt nov dec dez";
     let all = printed_words(text);
-    let has_year = text.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() == 4 && number.starts_with(['1', '2']));
+    let has_year =
+        text.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() == 4 && number.starts_with(['1', '2']));
     let is_place = |index: usize| index == 0 && is_capitalised(all[0]) && text.contains(&format!("{},", all[0]));
     let mut parts = all.iter().enumerate();
-    has_year && parts.all(|(index, word)| word.starts_with(|c: char| c.is_ascii_digit()) || is_in(MONTHS, word) || is_place(index))
+    has_year
+        && parts.all(|(index, word)| {
+            word.starts_with(|c: char| c.is_ascii_digit()) || is_in(MONTHS, word) || is_place(index)
+        })
 }
 
 /// "for M.", "Für Anna", "by A. N. Other"
 fn is_dedication(text: &str) -> bool {
     let [first, rest @ ..] = &printed_words(text)[..] else { return false };
-    let is_name = |word: &&str| is_capitalised(word) && (!is_function_word(&fold(word)) || text.contains(&format!("{word}.")));
-    let is_kin = rest.len() == 2 && is_in("my meine meinen", rest[0]) && is_in("mother father sister brother wife mutter vater schwester bruder frau", rest[1]);
-    is_in("for für to by von after", first) && (1..=4).contains(&rest.len()) && (rest.iter().all(is_name) || is_kin) && !text.ends_with([',', ';', '!', '?'])
+    let is_name =
+        |word: &&str| is_capitalised(word) && (!is_function_word(&fold(word)) || text.contains(&format!("{word}.")));
+    let is_kin = rest.len() == 2
+        && is_in("my meine meinen", rest[0])
+        && is_in("mother father sister brother wife mutter vater schwester bruder frau", rest[1]);
+    is_in("for für to by von after", first)
+        && (1..=4).contains(&rest.len())
+        && (rest.iter().all(is_name) || is_kin)
+        && !text.ends_with([',', ';', '!', '?'])
 }
 
 /// Whether the first line, which stands apart, is a title over `body`.
@@ -58,21 +68,26 @@ fn is_title(text: &str, body: &[Line]) -> bool {
         ich du wir er sie es ihr ist sind war bin hat habe wird da wenn als aber doch so nun noch";
     let all = printed_words(text);
     let Some(last) = all.last().filter(|_| all.len() <= 12) else { return false };
-    let shouts = |text: &str| text.chars().filter(|c| c.is_uppercase()).count() > 2 && !text.contains(char::is_lowercase);
+    let shouts =
+        |text: &str| text.chars().filter(|c| c.is_uppercase()).count() > 2 && !text.contains(char::is_lowercase);
     if shouts(text) && !body.iter().any(|line| shouts(&line.text)) {
         return true;
     }
-    if body.first().is_some_and(|line| printed_words(&line.text).iter().map(|word| fold(word)).take(all.len()).eq(all.iter().map(|word| fold(word)))) {
+    if body.first().is_some_and(|line| {
+        printed_words(&line.text).iter().map(|word| fold(word)).take(all.len()).eq(all.iter().map(|word| fold(word)))
+    }) {
         return is_capitalised(text) && !text.ends_with([',', '.', '!']);
     }
     let other_singles = body.chunk_by(|_, next| next.gap == 0).filter(|stanza| stanza.len() == 1).count();
-    let runs_on = body.first().is_some_and(|line| !is_capitalised(&line.text)) && body.iter().any(|line| is_capitalised(&line.text));
+    let runs_on = body.first().is_some_and(|line| !is_capitalised(&line.text))
+        && body.iter().any(|line| is_capitalised(&line.text));
     let punctuated = text.ends_with([',', ';', ':', '.', '!', '?', '-', '–', '—', '…']);
     let leans = is_in("the a an of and or to in der die das ein eine und von", last);
     if !is_capitalised(text) || punctuated || leans || runs_on || other_singles > 1 + body.len() / 20 {
         return false;
     }
-    let in_title_case = all.len() > 2 && all.iter().all(|word| is_capitalised(word) || word.len() <= 4 && is_function_word(word));
+    let in_title_case =
+        all.len() > 2 && all.iter().all(|word| is_capitalised(word) || word.len() <= 4 && is_function_word(word));
     let usual = body.iter().map(|line| line.text.len()).sum::<usize>() / body.len().max(1);
     let is_label = !all.iter().any(|word| is_in(SPEAKING, word)) && all.len() <= 6 && text.len() * 4 <= usual * 3;
     // English capitalises the last word of a title, and in German it is nearly always a noun.
@@ -87,11 +102,19 @@ fn front_matter(poem: &mut Poem) {
         _ => None,
     };
     // Front matter is whole blocks, and leaves at least two lines of verse.
-    while let Some(end) = (1..=4).find(|&end| poem.lines.get(end).is_some_and(|line| line.gap > 0)).filter(|end| end + 2 <= poem.lines.len()) {
+    while let Some(end) = (1..=4)
+        .find(|&end| poem.lines.get(end).is_some_and(|line| line.gap > 0))
+        .filter(|end| end + 2 <= poem.lines.len())
+    {
         let (block, body) = poem.lines.split_at(end);
         let mut kinds: Vec<_> = block.iter().map(kind).collect();
-        let heads_others = end > 1 && is_capitalised(&block[0].text) && !block[0].text.ends_with([',', ';']) && printed_words(&block[0].text).len() <= 6;
-        let is_sure = kinds.last().is_some_and(|kind| matches!(kind, Some("date" | "rule"))) || block[end - 1].text.ends_with('.') || !is_capitalised(&block[end - 1].text);
+        let heads_others = end > 1
+            && is_capitalised(&block[0].text)
+            && !block[0].text.ends_with([',', ';'])
+            && printed_words(&block[0].text).len() <= 6;
+        let is_sure = kinds.last().is_some_and(|kind| matches!(kind, Some("date" | "rule")))
+            || block[end - 1].text.ends_with('.')
+            || !is_capitalised(&block[end - 1].text);
         if kinds[0].is_none() && poem.title.is_none() && (heads_others && is_sure || is_title(&block[0].text, body)) {
             kinds[0] = Some("title");
         }
@@ -107,7 +130,13 @@ fn front_matter(poem: &mut Poem) {
 
 /// I, II, III or 1, 2, 3, each opening a stanza.
 fn section_numerals(poem: &mut Poem) {
-    let roman = |number: usize| format!("{}{}", "X".repeat(number / 10), ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"][number % 10]);
+    let roman = |number: usize| {
+        format!(
+            "{}{}",
+            "X".repeat(number / 10),
+            ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"][number % 10]
+        )
+    };
     let mut found = Vec::new();
     for (index, line) in poem.lines.iter().enumerate().filter(|(index, line)| *index == 0 || line.gap > 0) {
         let (numeral, next) = (line.text.trim_end_matches('.'), found.len() + 1);
@@ -134,14 +163,20 @@ fn turnovers(poem: &mut Poem) {
     }
     let before = poem.lines.len();
     poem.lines.dedup_by(|line, previous| {
-        let turned = line.gap == 0 && line.indent >= previous.indent + 2 && !is_capitalised(&line.text) && previous.text.chars().count() >= FULL_MEASURE;
+        let turned = line.gap == 0
+            && line.indent >= previous.indent + 2
+            && !is_capitalised(&line.text)
+            && previous.text.chars().count() >= FULL_MEASURE;
         if turned {
             previous.text = format!("{} {}", previous.text, line.text.trim_start_matches('['));
         }
         turned
     });
     if poem.lines.len() < before {
-        poem.notices.push(format!("joined {} turned-over lines to their beginnings (--keep-all leaves them)", before - poem.lines.len()));
+        poem.notices.push(format!(
+            "joined {} turned-over lines to their beginnings (--keep-all leaves them)",
+            before - poem.lines.len()
+        ));
     }
 }
 
@@ -149,15 +184,24 @@ fn turnovers(poem: &mut Poem) {
 fn margin_numbers(poem: &mut Poem) {
     for leading in [true, false] {
         let split = |(index, line): (usize, &Line)| {
-            let (number, rest) = if leading { line.text.split_once(char::is_whitespace)? } else { line.text.rsplit_once(char::is_whitespace).map(|(rest, number)| (number, rest))? };
+            let (number, rest) = if leading {
+                line.text.split_once(char::is_whitespace)?
+            } else {
+                line.text.rsplit_once(char::is_whitespace).map(|(rest, number)| (number, rest))?
+            };
             let number: i64 = number.trim_matches(['.', '(', ')', '[', ']']).parse::<u32>().ok()?.into();
             Some((index, number, number - index as i64 - 1, rest.trim().to_owned()))
         };
         let mut numbered: Vec<_> = poem.lines.iter().enumerate().filter_map(split).collect();
-        let Some(&(_, _, offset, _)) = numbered.iter().find(|(_, _, offset, _)| *offset == 0).or(numbered.first()) else { continue };
+        let Some(&(_, _, offset, _)) = numbered.iter().find(|(_, _, offset, _)| *offset == 0).or(numbered.first())
+        else {
+            continue;
+        };
         numbered.retain(|&(_, _, other, _)| other == offset);
-        let in_fives = numbered.iter().all(|(_, number, ..)| number % 5 == 0 || *number == 1) && numbered.iter().any(|(_, number, ..)| *number > 1);
-        let is_counting = in_fives && (offset == 0 || numbered.len() > 1) || numbered.len() > 2 && (numbered.len() == poem.lines.len() || offset == 0 && !leading);
+        let in_fives = numbered.iter().all(|(_, number, ..)| number % 5 == 0 || *number == 1)
+            && numbered.iter().any(|(_, number, ..)| *number > 1);
+        let is_counting = in_fives && (offset == 0 || numbered.len() > 1)
+            || numbered.len() > 2 && (numbered.len() == poem.lines.len() || offset == 0 && !leading);
         if is_counting {
             poem.notices.push(notice("line numbers from", &numbered[0].1.to_string()));
             numbered.into_iter().for_each(|(index, _, _, rest)| poem.lines[index].text = rest);

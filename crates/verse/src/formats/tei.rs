@@ -13,7 +13,9 @@ pub const LACUNA: &str = "[…]";
 
 pub(super) fn is_markup(text: &str) -> bool {
     let text = text.trim_start();
-    ["<?xml", "<!DOCTYPE", "<!--", "<TEI", "<tei", "<div", "<lg", "<l>", "<l ", "<text", "<body"].iter().any(|start| text.starts_with(start))
+    ["<?xml", "<!DOCTYPE", "<!--", "<TEI", "<tei", "<div", "<lg", "<l>", "<l ", "<text", "<body"]
+        .iter()
+        .any(|start| text.starts_with(start))
 }
 
 pub(super) fn read(text: &str) -> Result<Vec<Poem>> {
@@ -23,7 +25,10 @@ pub(super) fn read(text: &str) -> Result<Vec<Poem>> {
     let mut poems = Vec::new();
     collect(document.root(), &mut poems);
     if poems.is_empty() {
-        return Err(Error::malformed("the XML has no lines of verse", "mark each line as TEI's <l>, or save the poem as plain text"));
+        return Err(Error::malformed(
+            "the XML has no lines of verse",
+            "mark each line as TEI's <l>, or save the poem as plain text",
+        ));
     }
     Ok(poems)
 }
@@ -51,7 +56,10 @@ fn poem(node: Node<'_, '_>) -> Poem {
         ..Poem::default()
     };
     let mut stanza = None;
-    for line in node.descendants().filter(|&line| name(line) == "l" && !line.ancestors().any(|above| LEFT_OUT.contains(&name(above)))) {
+    for line in node
+        .descendants()
+        .filter(|&line| name(line) == "l" && !line.ancestors().any(|above| LEFT_OUT.contains(&name(above))))
+    {
         let text = text_of(line);
         if text.is_empty() {
             continue;
@@ -63,7 +71,12 @@ fn poem(node: Node<'_, '_>) -> Poem {
         let gap = usize::from(std::mem::replace(&mut stanza, group) != group && !poem.lines.is_empty());
         let rend = line.attribute("rend").and_then(|rend| rend.strip_prefix("indent"));
         let indent = rend.map_or(0, |depth| depth.trim_matches(['(', ')']).parse::<u8>().map_or(4, usize::from));
-        poem.lines.push(Line { text, indent, gap, part: line.attribute("part").filter(|&part| part != "N").map(str::to_owned) });
+        poem.lines.push(Line {
+            text,
+            indent,
+            gap,
+            part: line.attribute("part").filter(|&part| part != "N").map(str::to_owned),
+        });
     }
     if poem.lines.iter().any(|line| line.part.is_some()) {
         poem.notices.push("a verse is printed in steps; each step counts as a line, and keeps its mark".to_owned());
@@ -100,7 +113,10 @@ pub fn write(poems: &[(&Poem, Vec<Option<&str>>)]) -> String {
     let first = poems.first().map(|(poem, _)| *poem);
     let body = |poem: &Poem, breaks: &[Option<&str>]| {
         let mut breaks = breaks.iter();
-        let language = poem.language.as_ref().map(|language| if *language == Language::Undetermined { "und" } else { language.code() });
+        let language = poem
+            .language
+            .as_ref()
+            .map(|language| if *language == Language::Undetermined { "und" } else { language.code() });
         html! {
             div type="poem" xml:lang=[language] {
                 @if let Some(title) = &poem.title { head { (title) } }

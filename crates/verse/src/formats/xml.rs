@@ -10,7 +10,10 @@ pub(super) fn parse(text: &str) -> Result<Document<'_>> {
     let document = Document::parse_with_options(text.trim_start(), options)
         .map_err(|cause| Error::malformed(format!("the XML cannot be read: {cause}"), "check it in an XML editor"))?;
     if document.descendants().any(|node| !node.has_children() && node.ancestors().nth(DEEPEST).is_some()) {
-        return Err(Error::too_large(format!("the XML nests more than {DEEPEST} elements deep"), "check that its elements are closed"));
+        return Err(Error::too_large(
+            format!("the XML nests more than {DEEPEST} elements deep"),
+            "check that its elements are closed",
+        ));
     }
     Ok(document)
 }

@@ -3,7 +3,10 @@ use crate::{Language, Poem, fold, words};
 
 /// The commonest small words of other languages that poems are brought in, leaving out those of sound poetry.
 const THIRD: [(&str, &str); 10] = [
-    ("fr", "le les des du et une est dans qui que je tu il elle nous vous sur pour pas mon ton ses au aux de un sous comme"),
+    (
+        "fr",
+        "le les des du et une est dans qui que je tu il elle nous vous sur pour pas mon ton ses au aux de un sous comme",
+    ),
     ("es", "el los las del y una es en que por con mi tu su para como sin yo se de un sobre"),
     ("it", "il gli le della del di che non una è per con mi nel nella io sono come più un sul e"),
     ("pt", "os as do da dos que não uma é em com meu minha eu para como sem de um e"),
@@ -31,7 +34,8 @@ pub fn detect_language(poem: &Poem) -> Language {
     let judge = |language: Language| {
         let vocabulary = Vocabulary::of(&language).expect("both are embedded");
         let keys: Vec<_> = all.iter().map(|word| modernise(word, &language)).collect();
-        let weight: f32 = keys.iter().filter_map(|key| vocabulary.rank(key)).map(|rank| (2e5 / (rank + 20) as f32).ln()).sum();
+        let weight: f32 =
+            keys.iter().filter_map(|key| vocabulary.rank(key)).map(|rank| (2e5 / (rank + 20) as f32).ln()).sum();
         (weight, keys, vocabulary, language)
     };
     let (german, english) = (judge(Language::German), judge(Language::English));
@@ -47,12 +51,17 @@ pub fn detect_language(poem: &Poem) -> Language {
 fn third_language(words: &[String], known: f32) -> Option<&'static str> {
     let by_small_words = THIRD.iter().map(|(code, small)| {
         let found = small.split(' ').filter(|small| words.iter().any(|word| word == small));
-        (words.iter().filter(|word| small.split(' ').any(|small| small == *word)).count(), found.filter(|small| small.len() > 1).count(), *code)
+        (
+            words.iter().filter(|word| small.split(' ').any(|small| small == *word)).count(),
+            found.filter(|small| small.len() > 1).count(),
+            *code,
+        )
     });
     let best = by_small_words.filter(|&(count, distinct, _)| distinct >= 3 && count * 7 >= words.len()).max();
     // Sound poetry also looks like some language to a letter model, but it is written in its poet's own letters.
     let text = words.join(" ");
     let foreign = text.chars().filter(|c| c.is_alphabetic() && !c.is_ascii() && !"äöü".contains(*c)).count();
-    let guess = whatlang::detect(&text).filter(|guess| foreign * 4 >= words.len() && (guess.is_reliable() || foreign * 2 > text.chars().count()));
+    let guess = whatlang::detect(&text)
+        .filter(|guess| foreign * 4 >= words.len() && (guess.is_reliable() || foreign * 2 > text.chars().count()));
     best.map(|(.., code)| code).or(guess.filter(|_| known < 2.0 * ACCIDENTAL).map(|guess| guess.lang().code()))
 }

@@ -71,8 +71,20 @@ pub enum Tag {
 
 impl Tag {
     const ALL: [Self; 14] = [
-        Self::Noun, Self::Pronoun, Self::Determiner, Self::Adjective, Self::Adverb, Self::Verb, Self::Auxiliary,
-        Self::Participle, Self::Preposition, Self::Conjunction, Self::Subordinator, Self::Particle, Self::Number, Self::Other,
+        Self::Noun,
+        Self::Pronoun,
+        Self::Determiner,
+        Self::Adjective,
+        Self::Adverb,
+        Self::Verb,
+        Self::Auxiliary,
+        Self::Participle,
+        Self::Preposition,
+        Self::Conjunction,
+        Self::Subordinator,
+        Self::Particle,
+        Self::Number,
+        Self::Other,
     ];
 
     pub fn is_finite(self) -> bool {
@@ -81,7 +93,10 @@ impl Tag {
 
     /// Whether such words serve the grammar more than the meaning.
     pub fn is_function(self) -> bool {
-        !matches!(self, Self::Noun | Self::Adjective | Self::Adverb | Self::Verb | Self::Participle | Self::Number | Self::Other)
+        !matches!(
+            self,
+            Self::Noun | Self::Adjective | Self::Adverb | Self::Verb | Self::Participle | Self::Number | Self::Other
+        )
     }
 }
 
@@ -146,7 +161,10 @@ fn untagged(line: usize, text: &str, language: &Language) -> Vec<Word> {
         let folded = fold(&text[span.clone()]);
         let next = spans.get(index + 1).map(|next| next.start);
         let marks = &text[span.end..next.unwrap_or(text.len())];
-        let is_ordinal = next.is_some() && marks.trim() == "." && folded.len() <= 2 && folded.bytes().all(|byte| byte.is_ascii_digit());
+        let is_ordinal = next.is_some()
+            && marks.trim() == "."
+            && folded.len() <= 2
+            && folded.bytes().all(|byte| byte.is_ascii_digit());
         let mark = if marks == " " || is_ordinal { Mark::None } else { Mark::among(marks) };
         let joint = match mark {
             Mark::Stop => Joint::Sentences,

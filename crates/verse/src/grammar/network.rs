@@ -55,7 +55,16 @@ pub(super) fn symbols(key: &str, mark: Option<Mark>, space: Space, vocabulary: V
     let affix = |kind: u32, bytes: &[u8]| WORDS + 1 + hash(bytes).wrapping_add(kind * 7919) % AFFIXES;
     let [a, b, c, d] = [1, 2, 3, 4].map(|len| affix(len as u32, &bytes[bytes.len().saturating_sub(len)..]));
     let marks = WORDS + 1 + AFFIXES;
-    [word, a, b, c, d, affix(0, &bytes[..bytes.len().min(3)]), marks + mark.map_or(6, |mark| mark as u32), marks + 7 + space as u32]
+    [
+        word,
+        a,
+        b,
+        c,
+        d,
+        affix(0, &bytes[..bytes.len().min(3)]),
+        marks + mark.map_or(6, |mark| mark as u32),
+        marks + 7 + space as u32,
+    ]
 }
 
 /// For one word, the tags and the joints that may be right, as bits.
@@ -72,7 +81,15 @@ impl Network {
     }
 
     /// Adds one passage's gradient, with each word at `weight`. `kept` scales each input, for dropout.
-    pub fn learn(&self, weights: &[f32], gradient: &mut [f32], words: &[Symbols], labels: &[Labels], weight: f32, mut kept: impl FnMut() -> f32) -> f32 {
+    pub fn learn(
+        &self,
+        weights: &[f32],
+        gradient: &mut [f32],
+        words: &[Symbols],
+        labels: &[Labels],
+        weight: f32,
+        mut kept: impl FnMut() -> f32,
+    ) -> f32 {
         let mask: Vec<f32> = (0..words.len() * WIDTH).map(|_| kept()).collect();
         let drop_out = |mut x: Vec<f32>| {
             x.iter_mut().zip(&mask).for_each(|(x, mask)| *x *= mask);
@@ -105,8 +122,10 @@ pub(super) struct Tagger {
 
 impl Tagger {
     pub fn of(language: &Language) -> Option<&'static Self> {
-        static GERMAN: LazyLock<Tagger> = LazyLock::new(|| Tagger::load(include_bytes!("../../data/de.safetensors"), &Language::German));
-        static ENGLISH: LazyLock<Tagger> = LazyLock::new(|| Tagger::load(include_bytes!("../../data/en.safetensors"), &Language::English));
+        static GERMAN: LazyLock<Tagger> =
+            LazyLock::new(|| Tagger::load(include_bytes!("../../data/de.safetensors"), &Language::German));
+        static ENGLISH: LazyLock<Tagger> =
+            LazyLock::new(|| Tagger::load(include_bytes!("../../data/en.safetensors"), &Language::English));
         match language {
             Language::German => Some(&GERMAN),
             Language::English => Some(&ENGLISH),
@@ -129,20 +148,27 @@ impl Tagger {
         let inner = &words[..words.len().saturating_sub(1)];
         let punctuated = inner.iter().filter(|word| word.mark != Mark::None).count() * SPARSE >= words.len();
         let read = |(index, word): (usize, &Word)| {
-            symbols(&word.key, (punctuated || word.mark != Mark::None).then_some(word.mark), Space::after(words, index, poem), self.vocabulary)
+            symbols(
+                &word.key,
+                (punctuated || word.mark != Mark::None).then_some(word.mark),
+                Space::after(words, index, poem),
+                self.vocabulary,
+            )
         };
         let all: Vec<_> = words.iter().enumerate().map(read).collect();
         words.par_chunks_mut(PART).enumerate().for_each(|(part, words)| {
             let start = (part * PART).saturating_sub(MARGIN);
             let seen = &all[start..all.len().min((part + 1) * PART + MARGIN)];
             let Self { network, weights, .. } = self;
-            let states = network.encoder.forward(weights, &network.embedding.forward(weights, seen), &[seen.len()]).output;
+            let states =
+                network.encoder.forward(weights, &network.embedding.forward(weights, seen), &[seen.len()]).output;
             let mut scores = network.head.forward(weights, &states);
             for (word, scores) in words.iter_mut().zip(scores.chunks_mut(OUTPUTS).skip(part * PART - start)) {
                 let (tags, joints) = scores.split_at_mut(HEADS[0]);
                 joints.chunks_mut(HEADS[1]).for_each(vector::softmax);
                 word.tag = Tag::ALL[likeliest(tags)];
-                word.joints = [joints[0], joints[1], joints[2] * joints[3], joints[2] * joints[4], joints[2] * joints[5]];
+                word.joints =
+                    [joints[0], joints[1], joints[2] * joints[3], joints[2] * joints[4], joints[2] * joints[5]];
             }
         });
     }

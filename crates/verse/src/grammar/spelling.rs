@@ -23,12 +23,23 @@ fn vowel_u(word: &str) -> String {
 }
 
 fn german(word: &str) -> String {
-    const OLD: [(&str, &str); 9] =
-        [("'", ""), ("th", "t"), ("y", "i"), ("ck", "k"), ("tz", "z"), ("ff", "f"), ("dt", "t"), ("umb", "um"), ("aw", "au")];
+    const OLD: [(&str, &str); 9] = [
+        ("'", ""),
+        ("th", "t"),
+        ("y", "i"),
+        ("ck", "k"),
+        ("tz", "z"),
+        ("ff", "f"),
+        ("dt", "t"),
+        ("umb", "um"),
+        ("aw", "au"),
+    ];
     match word {
         "unnd" | "undt" => "und".to_owned(),
         "jhr" | "jhm" | "jhn" | "jch" | "jhre" => word.replacen('j', "i", 1),
-        _ => OLD.iter().fold(word.to_owned(), |word, (old, new)| if word.contains(old) { word.replace(old, new) } else { word }),
+        _ => OLD
+            .iter()
+            .fold(word.to_owned(), |word, (old, new)| if word.contains(old) { word.replace(old, new) } else { word }),
     }
 }
 

@@ -32,14 +32,20 @@ const DROPOUT: f32 = 0.2;
 pub fn train(language: &Language, treebank: &Treebank, poems: &[Poem], watcher: &dyn Watcher) -> Result<Trained> {
     let verse: Vec<_> = poems.iter().map(|poem| Syntax::untagged(poem, language.clone())).collect();
     let authors: BTreeMap<_, _> = poems.iter().enumerate().map(|(index, poem)| (&poem.author, index)).collect();
-    let in_verse = verse.iter().zip(poems).flat_map(|(syntax, poem)| syntax.words.iter().map(|word| (word.key.as_str(), authors[&poem.author])));
-    let in_prose = (poems.len()..).zip(&treebank.sentences).flat_map(|(source, words)| words.iter().map(move |word| (word.key.as_str(), source)));
+    let in_verse = verse
+        .iter()
+        .zip(poems)
+        .flat_map(|(syntax, poem)| syntax.words.iter().map(|word| (word.key.as_str(), authors[&poem.author])));
+    let in_prose = (poems.len()..)
+        .zip(&treebank.sentences)
+        .flat_map(|(source, words)| words.iter().map(move |word| (word.key.as_str(), source)));
     let words = Vocabulary::build(in_verse.chain(in_prose));
     let vocabulary = Vocabulary::new(&words);
 
     let prose: Vec<_> = treebank.sentences.iter().flatten().collect();
-    
-    let is_punctuated = |syntax: &Syntax| syntax.words.iter().filter(|word| word.mark != Mark::None).count() * 14 >= syntax.words.len();
+
+    let is_punctuated =
+        |syntax: &Syntax| syntax.words.iter().filter(|word| word.mark != Mark::None).count() * 14 >= syntax.words.len();
     let punctuated: Vec<_> = verse.iter().zip(poems).filter(|(syntax, _)| is_punctuated(syntax)).collect();
     let clues = Clues::new(&prose, &punctuated);
     let verse: Vec<_> = punctuated.iter().flat_map(|(syntax, poem)| clues.label(syntax, poem)).collect();
@@ -57,7 +63,8 @@ pub fn train(language: &Language, treebank: &Treebank, poems: &[Poem], watcher: 
             let (bare, forgetful) = (random.random_bool(0.5), if lineated.is_some() { 0.12 } else { 0.04 });
             let read = |example: &Example<'_>| {
                 let shown = !bare || example.word.mark != Mark::None && random.random_bool(0.03);
-                let mut symbols = symbols(&example.word.key, shown.then_some(example.word.mark), example.space, vocabulary);
+                let mut symbols =
+                    symbols(&example.word.key, shown.then_some(example.word.mark), example.space, vocabulary);
                 if symbols[0] > 150 && random.random_bool(forgetful) {
                     symbols[0] = RARE_WORD;
                 }
@@ -66,7 +73,14 @@ pub fn train(language: &Language, treebank: &Treebank, poems: &[Poem], watcher: 
             let symbols: Vec<_> = passage.iter().map(read).collect();
             let labels: Vec<_> = passage.iter().map(|example| example.labels).collect();
             let kept = || f32::from(random.random::<f32>() > DROPOUT) / (1.0 - DROPOUT);
-            network.learn(&weights, gradient, &symbols, &labels, 1.0 / (PASSAGES_IN_A_STEP * WORDS_IN_A_PASSAGE) as f32, kept)
+            network.learn(
+                &weights,
+                gradient,
+                &symbols,
+                &labels,
+                1.0 / (PASSAGES_IN_A_STEP * WORDS_IN_A_PASSAGE) as f32,
+                kept,
+            )
         };
         let seeds: Vec<_> = (step * PASSAGES_IN_A_STEP..(step + 1) * PASSAGES_IN_A_STEP).collect();
         let (_, gradient) = gradient(weights.len(), &seeds, learn);
@@ -79,19 +93,31 @@ pub fn train(language: &Language, treebank: &Treebank, poems: &[Poem], watcher: 
 /// Words that follow each other, from the start of a sentence if one is near.
 fn excerpt<'a, T>(all: &'a [T], word: impl Fn(&T) -> &Word, random: &mut ChaCha8Rng) -> &'a [T] {
     let rest = &all[random.random_range(0..=all.len().saturating_sub(2 * WORDS_IN_A_PASSAGE))..];
-    let start = rest.iter().take(WORDS_IN_A_PASSAGE.min(rest.len() / 2)).position(|item| word(item).mark == Mark::Stop).map_or(0, |stop| stop + 1);
+    let start = rest
+        .iter()
+        .take(WORDS_IN_A_PASSAGE.min(rest.len() / 2))
+        .position(|item| word(item).mark == Mark::Stop)
+        .map_or(0, |stop| stop + 1);
     &rest[start..rest.len().min(start + WORDS_IN_A_PASSAGE)]
 }
 
 fn lineate<'a>(prose: &[&'a Word], random: &mut ChaCha8Rng) -> Vec<Example<'a>> {
     // For joints between phrases and within them: end-stopped verse, ordinary verse, short lines, rough ones.
-    let &(loose, tight) = [(0.1, 0.1), (1.0, 1.0), (1.0, 1.0), (1.0, 2.0), (3.0, 3.0), (1.5, 8.0), (3.5, 22.0)].choose(random).expect("the list is not empty");
+    let &(loose, tight) = [(0.1, 0.1), (1.0, 1.0), (1.0, 1.0), (1.0, 2.0), (3.0, 3.0), (1.5, 8.0), (3.5, 22.0)]
+        .choose(random)
+        .expect("the list is not empty");
     let words = excerpt(prose, |word| word, random);
     let example = |&word: &&'a Word| {
         let joint = word.joint();
         let ends = random.random_bool(LINE_ENDS[joint as usize] * [1.0, 1.0, loose, loose, tight][joint as usize]);
         let ends_stanza = ends && random.random_bool(if joint == Joint::Sentences { 0.4 } else { 0.05 + tight / 80.0 });
-        let space = if ends_stanza { Space::Stanza } else if ends { Space::Line } else { Space::Word };
+        let space = if ends_stanza {
+            Space::Stanza
+        } else if ends {
+            Space::Line
+        } else {
+            Space::Word
+        };
         Example { word, space, labels: [bits(&[word.tag as usize]), bits(&[joint as usize])] }
     };
     words.iter().map(example).collect()

@@ -45,7 +45,9 @@ impl Treebank {
 fn tokens(block: &str) -> (String, Vec<Token<'_>>) {
     let (mut text, mut tokens, mut span, mut covered) = (String::new(), Vec::new(), 0..0, 0);
     for row in block.lines().filter(|row| !row.starts_with('#')) {
-        let [id, form, _, class, _, features, head, relation, _, misc] = row.split('\t').collect::<Vec<_>>()[..] else { continue };
+        let [id, form, _, class, _, features, head, relation, _, misc] = row.split('\t').collect::<Vec<_>>()[..] else {
+            continue;
+        };
         let Some(last) = id.rsplit('-').next().and_then(|last| last.parse::<usize>().ok()) else { continue };
         if last > covered {
             (span, covered) = (text.len()..text.len() + form.len(), last);
@@ -68,7 +70,9 @@ struct Tree<'a> {
 
 impl Token<'_> {
     fn is(&self, relations: &[&str]) -> bool {
-        relations.iter().any(|relation| *relation == self.relation || Some(*relation) == self.relation.split(':').next())
+        relations
+            .iter()
+            .any(|relation| *relation == self.relation || Some(*relation) == self.relation.split(':').next())
     }
 
     fn tag(&self) -> Tag {
@@ -108,7 +112,11 @@ impl Tree<'_> {
             let (first, last) = edges[index];
             // "it's" counts as its verb, "zum" as its preposition, "sea-green" as its last part.
             let verb = self.tokens[first..=last].iter().map(Token::tag).find(|tag| tag.is_finite());
-            word.tag = if word.folded.contains('-') { self.tokens[last].tag() } else { verb.unwrap_or(self.tokens[first].tag()) };
+            word.tag = if word.folded.contains('-') {
+                self.tokens[last].tag()
+            } else {
+                verb.unwrap_or(self.tokens[first].tag())
+            };
             let joint = edges.get(index + 1).map_or(Joint::Sentences, |&(next, _)| self.joint(last, next, word.mark));
             word.joints = Joint::ALL.map(|other| f32::from(other == joint));
         }
@@ -139,18 +147,27 @@ impl Tree<'_> {
         // The phrases that end on the left of the joint and those that begin on its right, the widest last.
         let ending: Vec<_> = above_left.iter().copied().take_while(|token| !above_right.contains(token)).collect();
         let beginning: Vec<_> = above_right.iter().copied().take_while(|token| !above_left.contains(token)).collect();
-        let (closed, opened) = (ending.last().map(|&token| &self.tokens[token]), beginning.last().map(|&token| &self.tokens[token]));
+        let (closed, opened) =
+            (ending.last().map(|&token| &self.tokens[token]), beginning.last().map(|&token| &self.tokens[token]));
         let head = above_left.get(ending.len()).map(|&head| &self.tokens[head]);
         let english = *self.language == Language::English;
         let leans = closed.filter(|token| token.head >= Some(right)).is_some_and(|token| {
-            token.is(&["det", "amod", "nummod", "nmod:poss", "case", "mark", "cc", "compound"]) && token.relation != "compound:prt"
-                || token.is(&["advmod"]) && head.is_some_and(|head| matches!(head.class, "ADJ" | "ADV")) && beginning.is_empty()
+            token.is(&["det", "amod", "nummod", "nmod:poss", "case", "mark", "cc", "compound"])
+                && token.relation != "compound:prt"
+                || token.is(&["advmod"])
+                    && head.is_some_and(|head| matches!(head.class, "ADJ" | "ADV"))
+                    && beginning.is_empty()
                 || english && token.is(&["aux"]) && !opened.is_some_and(|next| next.is(&["nsubj"]))
                 || ending.len() == 1 && token.features.contains("Rel") && token.features.contains("PronType")
         });
-        let clings = opened.is_some_and(|token| token.is(&["flat", "fixed", "goeswith"]) || english && token.is(&["compound:prt"]) && ending.is_empty());
+        let clings = opened.is_some_and(|token| {
+            token.is(&["flat", "fixed", "goeswith"]) || english && token.is(&["compound:prt"]) && ending.is_empty()
+        });
         let is_genitive = beginning.last().is_some_and(|&token| {
-            !english && self.tokens[token].is(&["nmod"]) && self.tokens[token].head <= Some(left) && !self.has(token, &["case"])
+            !english
+                && self.tokens[token].is(&["nmod"])
+                && self.tokens[token].head <= Some(left)
+                && !self.has(token, &["case"])
         });
         match mark {
             Mark::Comma if leans && closed.is_some_and(|token| token.is(&["amod"])) => Joint::Words,
@@ -159,7 +176,9 @@ impl Tree<'_> {
             Mark::Stop => Joint::Sentences,
             _ if is_genitive => Joint::Genitive,
             _ if beginning.iter().any(|&token| self.is_clause(token)) => Joint::Clauses,
-            _ if ending.last().is_some_and(|&token| self.is_clause(token) && !self.tokens[token].is(&["acl"])) => Joint::Clauses,
+            _ if ending.last().is_some_and(|&token| self.is_clause(token) && !self.tokens[token].is(&["acl"])) => {
+                Joint::Clauses
+            }
             _ => Joint::Phrases,
         }
     }

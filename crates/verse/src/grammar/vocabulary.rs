@@ -12,7 +12,8 @@ pub(super) fn hash(bytes: &[u8]) -> u32 {
 }
 
 const ENDINGS: [&str; 30] = [
-    "", "e", "s", "n", "t", "d", "en", "es", "er", "em", "et", "st", "te", "nd", "ig", "ed", "ly", "'s", "'st", "est", "eth", "end", "ung", "ing", "ige", "lich", "heit", "less", "ness", "los",
+    "", "e", "s", "n", "t", "d", "en", "es", "er", "em", "et", "st", "te", "nd", "ig", "ed", "ly", "'s", "'st", "est",
+    "eth", "end", "ung", "ing", "ige", "lich", "heit", "less", "ness", "los",
 ];
 const BEGINNINGS: [&str; 8] = ["un", "be", "ge", "er", "ver", "zer", "ent", "re"];
 
@@ -39,14 +40,21 @@ impl<'a> Vocabulary<'a> {
         }
         let mut keys: Vec<_> = seen.into_iter().filter(|(_, (_, sources))| sources.len() > 1).collect();
         keys.sort_by_key(|(_, (count, _))| std::cmp::Reverse(*count));
-        let ranks = keys.iter().enumerate().rev().map(|(rank, (key, _))| (hash(key.as_bytes()), u16::try_from(rank).unwrap_or(u16::MAX)));
+        let ranks = keys
+            .iter()
+            .enumerate()
+            .rev()
+            .map(|(rank, (key, _))| (hash(key.as_bytes()), u16::try_from(rank).unwrap_or(u16::MAX)));
         let ranks: BTreeMap<_, _> = ranks.collect();
         ranks.into_iter().flat_map(|(hash, rank)| [&hash.to_be_bytes()[..], &rank.to_be_bytes()].concat()).collect()
     }
 
     /// A key's place by frequency, from 0.
     pub fn rank(self, key: &str) -> Option<usize> {
-        let place = self.0.binary_search_by_key(&hash(key.as_bytes()), |&[a, b, c, d, ..]| u32::from_be_bytes([a, b, c, d])).ok()?;
+        let place = self
+            .0
+            .binary_search_by_key(&hash(key.as_bytes()), |&[a, b, c, d, ..]| u32::from_be_bytes([a, b, c, d]))
+            .ok()?;
         Some(u16::from_be_bytes([self.0[place][4], self.0[place][5]]).into())
     }
 
@@ -59,13 +67,23 @@ impl<'a> Vocabulary<'a> {
     pub fn explains(self, key: &str) -> bool {
         /// No longer word is looked into, so that the time stays in proportion to the text.
         const LONGEST: usize = 48;
-        let stem = |stem: &str| stem.len() >= 4 && (self.has(stem) || self.has(&format!("{stem}e")) || self.has(&format!("{stem}en")));
-        let inflected = |word: &str| self.has(word) || ENDINGS.iter().any(|ending| word.strip_suffix(ending).is_some_and(stem));
-        let derived = |word: &str| inflected(word) || BEGINNINGS.iter().any(|start| word.strip_prefix(start).is_some_and(|rest| rest.len() > 3 && inflected(rest)));
-        let compound = |word: &str| {
-            let mut halves = (3..word.len().saturating_sub(2)).filter_map(|at| word.split_at_checked(at));
-            word.len() > 6 && halves.any(|(head, tail)| inflected(head) && inflected(tail))
+        let stem = |stem: &str| {
+            stem.len() >= 4 && (self.has(stem) || self.has(&format!("{stem}e")) || self.has(&format!("{stem}en")))
         };
+        let inflected =
+            |word: &str| self.has(word) || ENDINGS.iter().any(|ending| word.strip_suffix(ending).is_some_and(stem));
+        let derived = |word: &str| {
+            inflected(word)
+                || BEGINNINGS
+                    .iter()
+                    .any(|start| word.strip_prefix(start).is_some_and(|rest| rest.len() > 3 && inflected(rest)))
+        };
+        let splits = |word: &str, shortest: usize, rest: &dyn Fn(&str) -> bool| {
+            let mut halves =
+                (shortest..=word.len().saturating_sub(shortest)).filter_map(|at| word.split_at_checked(at));
+            word.len() > 6 && halves.any(|(head, tail)| inflected(head) && rest(tail))
+        };
+        let compound = |word: &str| splits(word, 3, &inflected) || splits(word, 4, &|rest| splits(rest, 3, &inflected));
         self.has(key) || key.len() <= LONGEST && key.split('-').all(|part| derived(part) || compound(part))
     }
 }

@@ -45,7 +45,12 @@ static TABLE: LazyLock<String> = LazyLock::new(|| {
 static ENGLISH: LazyLock<Lexicon> = LazyLock::new(|| {
     let entry = |row: &'static str| {
         let mut cells = row.split('\t');
-        Some(Entry { word: cells.next()?, common: cells.next()? == "1", count: cells.next()?.parse().ok()?, readings: cells.next()? })
+        Some(Entry {
+            word: cells.next()?,
+            common: cells.next()? == "1",
+            count: cells.next()?.parse().ok()?,
+            readings: cells.next()?,
+        })
     };
     let entries: Vec<_> = TABLE.lines().filter_map(entry).collect();
     let places = entries.iter().map(|entry| entry.word).zip(0..).collect();
@@ -97,7 +102,8 @@ impl Lexicon {
             let is_common = is_word || matches!(word, "a" | "i" | "o") || word.starts_with("i'");
             let count = counts.get(word).copied().unwrap_or(0);
             if is_common || count > 0 {
-                writeln!(table, "{word}\t{}\t{count}\t{}", u8::from(is_common), readings.join("|")).expect("a string takes any text");
+                writeln!(table, "{word}\t{}\t{count}\t{}", u8::from(is_common), readings.join("|"))
+                    .expect("a string takes any text");
             }
         }
         table

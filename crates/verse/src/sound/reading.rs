@@ -82,7 +82,10 @@ impl Reading {
         match (vowel == other_vowel, rest == other_rest) {
             (true, true) => onset != other_onset,
             _ if kind == Rhyme::Perfect => false,
-            (true, false) => Self::count_syllables(rest) == Self::count_syllables(other_rest) && rest.is_empty() == other_rest.is_empty(),
+            (true, false) => {
+                Self::count_syllables(rest) == Self::count_syllables(other_rest)
+                    && rest.is_empty() == other_rest.is_empty()
+            }
             (false, true) => !rest.is_empty(),
             (false, false) => false,
         }

@@ -19,8 +19,19 @@ pub struct Scansion {
 
 /// The readings of a folded word, also under an old spelling or an ending that adds no syllable.
 pub(super) fn readings(word: &str) -> Vec<Reading> {
-    const RESTORED: [(&str, &str); 11] =
-        [("", ""), ("'", ""), ("'d", "ed"), ("'s", ""), ("'st", ""), ("'st", "e"), ("in'", "ing"), ("our", "or"), ("ours", "ors"), ("'t", "ed"), ("s", "")];
+    const RESTORED: [(&str, &str); 11] = [
+        ("", ""),
+        ("'", ""),
+        ("'d", "ed"),
+        ("'s", ""),
+        ("'st", ""),
+        ("'st", "e"),
+        ("in'", "ing"),
+        ("our", "or"),
+        ("ours", "ors"),
+        ("'t", "ed"),
+        ("s", ""),
+    ];
     let word = match word.trim_start_matches('\'') {
         "o'er" => "ore",
         "e'er" => "air",
@@ -28,21 +39,28 @@ pub(super) fn readings(word: &str) -> Vec<Reading> {
         word => word,
     };
     let spellings = RESTORED.iter().filter_map(|(old, new)| Some(format!("{}{new}", word.strip_suffix(old)?)));
-    spellings.into_iter().find_map(|word| Lexicon::english().entry(&word)).map_or_else(Vec::new, |entry| entry.readings().collect())
+    spellings
+        .into_iter()
+        .find_map(|word| Lexicon::english().entry(&word))
+        .map_or_else(Vec::new, |entry| entry.readings().collect())
 }
 
 /// A folded word's groups of vowels, less an ending that is silent in English.
 pub fn count_by_spelling(word: &str) -> usize {
     let groups = word.split(|c: char| !"aeiouyèéäöü".contains(c)).filter(|group| !group.is_empty()).count();
-    let silent = ["e", "es", "ed"].iter().filter_map(|ending| Some((*ending, word.strip_suffix(ending)?))).any(|(ending, stem)| {
-        let sounded = match ending {
-            "ed" => stem.ends_with(['t', 'd']),
-            "es" => stem.ends_with(['s', 'c', 'g', 'x', 'z', 'h']),
-            _ => false,
-        };
-        let syllabic_l = stem.strip_suffix('l').is_some_and(|stem| stem.ends_with(['b', 'p', 'd', 't', 'g', 'k', 'f', 'c', 'z']));
-        !sounded && !syllabic_l && !stem.ends_with(['a', 'e', 'i', 'o', 'u', 'y'])
-    });
+    let silent = ["e", "es", "ed"].iter().filter_map(|ending| Some((*ending, word.strip_suffix(ending)?))).any(
+        |(ending, stem)| {
+            let sounded = match ending {
+                "ed" => stem.ends_with(['t', 'd']),
+                "es" => stem.ends_with(['s', 'c', 'g', 'x', 'z', 'h']),
+                _ => false,
+            };
+            let syllabic_l = stem
+                .strip_suffix('l')
+                .is_some_and(|stem| stem.ends_with(['b', 'p', 'd', 't', 'g', 'k', 'f', 'c', 'z']));
+            !sounded && !syllabic_l && !stem.ends_with(['a', 'e', 'i', 'o', 'u', 'y'])
+        },
+    );
     (groups - usize::from(silent && groups > 0)).max(1)
 }
 
@@ -57,14 +75,18 @@ impl Scansion {
                 Some(reading) if reading.syllables() > 1 => beats.extend(reading.stresses()),
                 Some(_) => beats.push(if is_function_word(word) { Stress::None } else { Stress::Primary }),
                 None => {
-                    let has_prefix = ["un", "be", "en", "re", "de", "dis", "for", "ex", "con", "a"].iter().any(|prefix| word.starts_with(prefix));
+                    let has_prefix = ["un", "be", "en", "re", "de", "dis", "for", "ex", "con", "a"]
+                        .iter()
+                        .any(|prefix| word.starts_with(prefix));
                     let count = count_by_spelling(word);
                     let main = usize::from(has_prefix && count > 1);
                     beats.extend((0..count).map(|place| if place == main { Stress::Primary } else { Stress::None }));
                     guessed.push(word.to_owned());
                 }
             }
-            let counts = readings.iter().flat_map(|reading| [reading.syllables(), reading.syllables() - usize::from(reading.elidable().is_some())]);
+            let counts = readings.iter().flat_map(|reading| {
+                [reading.syllables(), reading.syllables() - usize::from(reading.elidable().is_some())]
+            });
             let counts: Vec<_> = counts.chain([beats.len() - start]).collect();
             range = [range[0] + counts.iter().min().unwrap_or(&0), range[1] + counts.iter().max().unwrap_or(&0)];
         }

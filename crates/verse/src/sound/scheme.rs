@@ -11,14 +11,22 @@ const REACH: usize = 5;
 /// Perfect rhymes are paired first. Lines that are left over may then pair by eye or by a weak last syllable, as
 /// "love" and "prove" or "eye" and "memory" did for the poets who wrote them.
 pub fn rhyme_scheme(last_words: &[&str]) -> Vec<Option<usize>> {
-    let words: Vec<_> = last_words.iter().map(|word| word.rsplit('-').next().unwrap_or(word)).map(|word| (word, readings(word))).collect();
-    let sound = |a: usize, b: usize, agree: fn(Reading, Reading) -> bool| words[a].1.iter().any(|&x| words[b].1.iter().any(|&y| agree(x, y)));
+    let words: Vec<_> = last_words
+        .iter()
+        .map(|word| word.rsplit('-').next().unwrap_or(word))
+        .map(|word| (word, readings(word)))
+        .collect();
+    let sound = |a: usize, b: usize, agree: fn(Reading, Reading) -> bool| {
+        words[a].1.iter().any(|&x| words[b].1.iter().any(|&y| agree(x, y)))
+    };
     let perfect = |a: usize, b: usize| sound(a, b, |x, y| x.rhyme_key() == y.rhyme_key());
     let by_eye = |a: usize, b: usize| {
         let ending = last_letters(words[a].0);
-        ending.len() > 1 && ending == last_letters(words[b].0) && !["ed", "ing", "es", "er"].contains(&ending) || sound(a, b, weak_ending_rhymes)
+        ending.len() > 1 && ending == last_letters(words[b].0) && !["ed", "ing", "es", "er"].contains(&ending)
+            || sound(a, b, weak_ending_rhymes)
     };
-    let slant = |a: usize, b: usize| sound(a, b, |x, y| x.rhymes_with(y, Rhyme::Slant) && x.rhyme_key().1 == y.rhyme_key().1);
+    let slant =
+        |a: usize, b: usize| sound(a, b, |x, y| x.rhymes_with(y, Rhyme::Slant) && x.rhyme_key().1 == y.rhyme_key().1);
     let mut groups: Vec<Option<usize>> = vec![None; words.len()];
     let passes: [(&dyn Fn(usize, usize) -> bool, usize); 3] = [(&perfect, REACH), (&by_eye, 3), (&slant, 3)];
     for (pass, (rhymes, reach)) in passes.into_iter().enumerate() {
@@ -27,7 +35,8 @@ pub fn rhyme_scheme(last_words: &[&str]) -> Vec<Option<usize>> {
             break;
         }
         for line in 0..words.len() {
-            let mut earlier = (line.saturating_sub(reach)..line).rev().filter(|&other| pass == 0 || groups[other].is_none());
+            let mut earlier =
+                (line.saturating_sub(reach)..line).rev().filter(|&other| pass == 0 || groups[other].is_none());
             if let Some(other) = earlier.find(|&other| groups[line].is_none() && rhymes(line, other)) {
                 groups[line] = Some(*groups[other].get_or_insert(other));
             }

@@ -15,9 +15,13 @@ pub(super) struct TimingFile {
 
 impl TimingFile {
     pub fn of(out: &Path, id: &str) -> Self {
-        let plain: String = id.chars().take(80).map(|c| if c.is_alphanumeric() || "-_ ".contains(c) { c } else { '_' }).collect();
+        let plain: String =
+            id.chars().take(80).map(|c| if c.is_alphanumeric() || "-_ ".contains(c) { c } else { '_' }).collect();
         let name = if plain == id { plain } else { format!("{plain}-{}", &files::digest([id.as_bytes()])[..6]) };
-        Self { path: out.join("timings").join(format!("{name}.TextGrid")), checksums: out.join("timings").join(".written").join(name) }
+        Self {
+            path: out.join("timings").join(format!("{name}.TextGrid")),
+            checksums: out.join("timings").join(".written").join(name),
+        }
     }
 
     pub fn corrected(&self) -> Option<&Path> {

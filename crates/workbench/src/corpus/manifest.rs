@@ -56,10 +56,24 @@ impl Manifest {
                 faults.extend((!file.is_file()).then(|| format!("the {column} file '{written}' does not exist")));
                 Some(file)
             });
-            let language = cell("language").and_then(|code| code.parse().map_err(|error: Error| faults.push(error.message)).ok());
-            let id = cell("id").or_else(|| Some(without_extension(&cell("text")?))).unwrap_or_else(|| format!("line {}", row.line));
+            let language =
+                cell("language").and_then(|code| code.parse().map_err(|error: Error| faults.push(error.message)).ok());
+            let id = cell("id")
+                .or_else(|| Some(without_extension(&cell("text")?)))
+                .unwrap_or_else(|| format!("line {}", row.line));
             let place = format!("{}, line {}", path.display(), row.line);
-            Item { id, place, text: text.unwrap_or_default(), audio, timings, language, author: cell("author"), style: cell("style"), translation_of: cell("translation_of"), faults }
+            Item {
+                id,
+                place,
+                text: text.unwrap_or_default(),
+                audio,
+                timings,
+                language,
+                author: cell("author"),
+                style: cell("style"),
+                translation_of: cell("translation_of"),
+                faults,
+            }
         };
         let mut items: Vec<_> = table.rows.iter().map(item).collect();
         let mut ids = BTreeSet::new();
@@ -75,12 +89,21 @@ impl Manifest {
             let Some(source) = item.translation_of.as_mut().filter(|source| !ids.contains(*source)) else { continue };
             match by_path.get(&folder.join(source.replace('\\', "/"))) {
                 Some(id) => source.clone_from(id),
-                None => item.faults.push(format!("translation_of names '{source}', which is neither an id nor a text of the manifest")),
+                None => item.faults.push(format!(
+                    "translation_of names '{source}', which is neither an id nor a text of the manifest"
+                )),
             }
         }
         let known = ["", "text", "id", "audio", "timings", "language", "author", "style", "translation_of"];
-        let unknown: Vec<_> = table.columns().iter().filter(|column| !known.contains(&column.as_str())).cloned().collect();
-        Ok(Self { items, warnings: Vec::from_iter((!unknown.is_empty()).then(|| format!("these columns of the manifest are not used: {}", unknown.join(", ")))) })
+        let unknown: Vec<_> =
+            table.columns().iter().filter(|column| !known.contains(&column.as_str())).cloned().collect();
+        Ok(Self {
+            items,
+            warnings: Vec::from_iter(
+                (!unknown.is_empty())
+                    .then(|| format!("these columns of the manifest are not used: {}", unknown.join(", "))),
+            ),
+        })
     }
 
     fn of_folder(folder: &Path, skipped: Option<&Path>) -> Result<Self> {
@@ -91,8 +114,12 @@ impl Manifest {
         };
         // Texts, recordings and timings by their name, whatever its case and its form of umlaut.
         let mut groups: BTreeMap<String, [Vec<String>; 3]> = BTreeMap::new();
-        for entry in walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted) {
-            let entry = entry.map_err(|cause| Error::unavailable(cause.to_string(), "check that the folder and its links can be read"))?;
+        for entry in
+            walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted)
+        {
+            let entry = entry.map_err(|cause| {
+                Error::unavailable(cause.to_string(), "check that the folder and its links can be read")
+            })?;
             let extension = entry.path().extension().unwrap_or_default().to_string_lossy().to_lowercase();
             let kind = [&TEXTS[..], &SOUNDS, &TIMINGS].iter().position(|kind| kind.contains(&extension.as_str()));
             if let Some(kind) = kind.filter(|_| entry.file_type().is_file()) {
@@ -104,10 +131,19 @@ impl Manifest {
         let (mut items, mut warnings) = (Vec::new(), Vec::new());
         for [texts, sounds, timings] in groups.into_values() {
             if texts.is_empty() {
-                warnings.extend(sounds.iter().chain(&timings).map(|name| format!("orphan: '{name}' has no text of the same name, and is left out")));
+                warnings.extend(
+                    sounds
+                        .iter()
+                        .chain(&timings)
+                        .map(|name| format!("orphan: '{name}' has no text of the same name, and is left out")),
+                );
             }
             for text in &texts {
-                warnings.extend((has_recordings && sounds.is_empty()).then(|| format!("orphan: '{text}' has no recording of the same name, and is judged by its text")));
+                warnings.extend(
+                    (has_recordings && sounds.is_empty()).then(|| {
+                        format!("orphan: '{text}' has no recording of the same name, and is judged by its text")
+                    }),
+                );
                 let ambiguous = [&sounds, &timings].into_iter().filter(|names| names.len() > 1);
                 items.push(Item {
                     id: if texts.len() > 1 { text.clone() } else { without_extension(text) },
@@ -121,7 +157,8 @@ impl Manifest {
             }
         }
         if items.is_empty() {
-            return Err(Error::malformed("there is no poem in this folder", "name poems *.txt, *.md, *.xml or *.docx").at(folder.display()));
+            return Err(Error::malformed("there is no poem in this folder", "name poems *.txt, *.md, *.xml or *.docx")
+                .at(folder.display()));
         }
         Ok(Self { items, warnings })
     }
@@ -129,6 +166,10 @@ impl Manifest {
 
 impl Item {
     pub fn check(&self) -> Result<()> {
-        if self.faults.is_empty() { Ok(()) } else { Err(Error::malformed(self.faults.join("; "), "mend it; paths are relative to the manifest").at(&self.place)) }
+        if self.faults.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::malformed(self.faults.join("; "), "mend it; paths are relative to the manifest").at(&self.place))
+        }
     }
 }

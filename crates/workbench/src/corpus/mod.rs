@@ -51,7 +51,9 @@ impl FromStr for Shard {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let shard = text.split_once('/').and_then(|(number, count)| Some(Self { number: number.trim().parse().ok()?, count: count.trim().parse().ok()? }));
+        let shard = text.split_once('/').and_then(|(number, count)| {
+            Some(Self { number: number.trim().parse().ok()?, count: count.trim().parse().ok()? })
+        });
         let shard = shard.filter(|shard| (1..=shard.count).contains(&shard.number) && shard.count <= 100_000);
         shard.ok_or_else(|| Error::settings(format!("'{text}' is not a shard"), "write 2/8 for the second of eight"))
     }
@@ -90,7 +92,14 @@ impl Corpus {
         std::fs::create_dir_all(out.join("shards")).map_err(at(out))?;
         files::check_writable(&out.join("poems.csv"))?;
         tables::check_spares(source, out)?;
-        Ok(Self { manifest, out: out.to_owned(), shard: Shard { number: 1, count: 1 }, language: None, paratext: Paratext::SetAside, network: None })
+        Ok(Self {
+            manifest,
+            out: out.to_owned(),
+            shard: Shard { number: 1, count: 1 },
+            language: None,
+            paratext: Paratext::SetAside,
+            network: None,
+        })
     }
 
     /// What is worth knowing before the run: files without a partner, columns that are not used.
@@ -100,14 +109,22 @@ impl Corpus {
 
     /// What decides a result besides its own files.
     fn options(&self, aligner: &str) -> String {
-        format!("{} {:?} {:?} {:?} {aligner}", env!("CARGO_PKG_VERSION"), self.language, self.paratext, self.network.as_ref().map(|network| &network.digest))
+        format!(
+            "{} {:?} {:?} {:?} {aligner}",
+            env!("CARGO_PKG_VERSION"),
+            self.language,
+            self.paratext,
+            self.network.as_ref().map(|network| &network.digest)
+        )
     }
 
     /// Shards of another list of poems, or under other options, have other names and are never mixed in.
     fn shard_files(&self, aligner: &str) -> Vec<PathBuf> {
         let options = self.options(aligner);
         let run = files::digest(self.manifest.items.iter().map(|item| item.id.as_bytes()).chain([options.as_bytes()]));
-        (1..=self.shard.count).map(|number| self.out.join("shards").join(format!("{}-{number}-of-{}.jsonl", &run[..8], self.shard.count))).collect()
+        (1..=self.shard.count)
+            .map(|number| self.out.join("shards").join(format!("{}-{number}-of-{}.jsonl", &run[..8], self.shard.count)))
+            .collect()
     }
 }
 
@@ -123,14 +140,20 @@ impl Workbench {
         if items.iter().any(|item| item.audio.is_some() && item.timings.is_none() && item.faults.is_empty()) {
             self.aligner(&self.settings.aligner, watcher)?;
         }
-        let (results, shards) = (Results::open(&self.settings.cache, corpus.shard)?, corpus.shard_files(&self.settings.aligner));
+        let (results, shards) =
+            (Results::open(&self.settings.cache, corpus.shard)?, corpus.shard_files(&self.settings.aligner));
         let mut run = CorpusRun { shards: count, ..CorpusRun::default() };
         // Recordings take seconds and much memory each. Texts take a millisecond.
         let batch = rayon::current_num_threads() * if items.iter().any(|item| item.audio.is_some()) { 1 } else { 64 };
         files::write_with(&shards[number - 1], |out| {
             for (round, batch_items) in items.chunks(batch).enumerate() {
                 watcher.step("analysing the corpus", round * batch, items.len())?;
-                let outcomes: Vec<Outcome> = results.together(|| batch_items.par_iter().map(|item| self.outcome(corpus, item, &results, &task::Muted(watcher))).collect())?;
+                let outcomes: Vec<Outcome> = results.together(|| {
+                    batch_items
+                        .par_iter()
+                        .map(|item| self.outcome(corpus, item, &results, &task::Muted(watcher)))
+                        .collect()
+                })?;
                 watcher.check()?;
                 for (item, outcome) in batch_items.iter().zip(outcomes) {
                     for record in records(item, outcome, &mut run) {
@@ -145,7 +168,9 @@ impl Workbench {
         let finished: Vec<_> = shards.into_iter().filter(|path| path.exists()).collect();
         (run.poems, run.translations) = tables::write(&finished, &corpus.out)?;
         run.shards_merged = finished.len();
-        Ok(Report::new("corpus", run).warning(corpus.warnings().to_vec()).under(serde_json::json!({"shard": corpus.shard, "language": corpus.language})))
+        Ok(Report::new("corpus", run)
+            .warning(corpus.warnings().to_vec())
+            .under(serde_json::json!({"shard": corpus.shard, "language": corpus.language})))
     }
 
     fn outcome(&self, corpus: &Corpus, item: &Item, results: &Results, watcher: &dyn Watcher) -> Outcome {
@@ -153,22 +178,40 @@ impl Workbench {
         let timing_file = TimingFile::of(&corpus.out, &item.id);
         let timings = item.timings.as_deref().or_else(|| timing_file.corrected());
         let language = item.language.clone().or(corpus.language.clone());
-        let contents = [Some(item.text.as_path()), item.audio.as_deref(), timings].map(|path| path.map(files::digest_of).transpose());
-        let key = format!("{} {language:?} {} {:?}", item.id, corpus.options(&self.settings.aligner), contents.into_iter().collect::<Result<Vec<_>>>()?);
+        let contents = [Some(item.text.as_path()), item.audio.as_deref(), timings]
+            .map(|path| path.map(files::digest_of).transpose());
+        let key = format!(
+            "{} {language:?} {} {:?}",
+            item.id,
+            corpus.options(&self.settings.aligner),
+            contents.into_iter().collect::<Result<Vec<_>>>()?
+        );
         let key = files::digest([key.as_bytes(), item.text.extension().unwrap_or_default().as_encoded_bytes()]);
         let known = results.find(&key);
         let is_new = known.is_none();
         let (reports, grid) = match known {
             Some(known) => known,
             None => {
-                let poems = if item.audio.is_some() || timings.is_some() { vec![files::read_poem(&item.text, corpus.paratext)?] } else { files::read_poems(&item.text, corpus.paratext)? };
+                let poems = if item.audio.is_some() || timings.is_some() {
+                    vec![files::read_poem(&item.text, corpus.paratext)?]
+                } else {
+                    files::read_poems(&item.text, corpus.paratext)?
+                };
                 let analyze = |poem| {
-                    let study = Study { network: corpus.network.clone(), ..Study::new(&item.id, poem, language.clone()) };
+                    let study =
+                        Study { network: corpus.network.clone(), ..Study::new(&item.id, poem, language.clone()) };
                     self.analyze(&study.with_reading(item.audio.as_deref(), timings, watcher)?, watcher)
                 };
                 let reports = poems.into_iter().map(analyze).collect::<Result<Vec<_>>>()?;
-                let grid = (item.audio.is_some() && timings.is_none()).then(|| Timings::of(&reports[0].result.analysis).write(TimingFormat::TextGrid));
-                let fresh = (reports.iter().map(|report| serde_json::value::to_raw_value(report).expect("reports have plain keys")).collect(), grid);
+                let grid = (item.audio.is_some() && timings.is_none())
+                    .then(|| Timings::of(&reports[0].result.analysis).write(TimingFormat::TextGrid));
+                let fresh = (
+                    reports
+                        .iter()
+                        .map(|report| serde_json::value::to_raw_value(report).expect("reports have plain keys"))
+                        .collect(),
+                    grid,
+                );
                 results.keep(&key, &fresh)?;
                 fresh
             }
@@ -179,12 +222,24 @@ impl Workbench {
 }
 
 fn records(item: &Item, outcome: Outcome, run: &mut CorpusRun) -> Vec<Record> {
-    let record = |id: String, failure, report| Record { id, author: item.author.clone(), label: item.style.clone(), translation_of: item.translation_of.clone(), failure, report };
+    let record = |id: String, failure, report| Record {
+        id,
+        author: item.author.clone(),
+        label: item.style.clone(),
+        translation_of: item.translation_of.clone(),
+        failure,
+        report,
+    };
     match outcome {
         Ok((reports, is_new)) => {
             *if is_new { &mut run.analysed } else { &mut run.reused } += 1;
             let several = reports.len() > 1;
-            (1..).zip(reports).map(|(number, report): (usize, _)| record(if several { format!("{}#{number}", item.id) } else { item.id.clone() }, None, report)).collect()
+            (1..)
+                .zip(reports)
+                .map(|(number, report): (usize, _)| {
+                    record(if several { format!("{}#{number}", item.id) } else { item.id.clone() }, None, report)
+                })
+                .collect()
         }
         Err(error) => {
             let failure = Some((error.message.clone(), error.hint.clone()));

@@ -19,7 +19,10 @@ pub(super) struct Results(Mutex<Connection>);
 const FOLDER: &str = "results";
 
 fn failure(cause: rusqlite::Error) -> Error {
-    Error::unavailable(format!("the cache of results failed: {cause}"), "check the disk, or empty the cache with `versewave models clear-results`")
+    Error::unavailable(
+        format!("the cache of results failed: {cause}"),
+        "check the disk, or empty the cache with `versewave models clear-results`",
+    )
 }
 
 impl Results {
@@ -27,7 +30,8 @@ impl Results {
     pub fn open(cache: &Path, shard: Shard) -> Result<Self> {
         let folder = cache.join(FOLDER);
         std::fs::create_dir_all(&folder).map_err(at(&folder))?;
-        let connection = Connection::open(folder.join(format!("{}-of-{}.sqlite", shard.number, shard.count))).map_err(failure)?;
+        let connection =
+            Connection::open(folder.join(format!("{}-of-{}.sqlite", shard.number, shard.count))).map_err(failure)?;
         connection.busy_timeout(std::time::Duration::from_secs(60)).map_err(failure)?;
         let schema = "CREATE TABLE IF NOT EXISTS results (key TEXT PRIMARY KEY, value TEXT); CREATE TEMP TABLE fresh (key TEXT, value TEXT)";
         connection.execute_batch(&format!("PRAGMA temp_store = MEMORY; {schema}")).map_err(failure)?;
@@ -39,7 +43,8 @@ impl Results {
     }
 
     pub fn find(&self, key: &str) -> Option<Known> {
-        let json: String = self.connection().query_row("SELECT value FROM results WHERE key = ?", [key], |row| row.get(0)).ok()?;
+        let json: String =
+            self.connection().query_row("SELECT value FROM results WHERE key = ?", [key], |row| row.get(0)).ok()?;
         serde_json::from_str(&json).ok()
     }
 
@@ -51,7 +56,9 @@ impl Results {
     /// What `work` keeps reaches the disk in one short write after it, so that other runs seldom wait.
     pub fn together<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
         let done = work();
-        self.connection().execute_batch("INSERT OR REPLACE INTO results SELECT * FROM fresh; DELETE FROM fresh").map_err(failure)?;
+        self.connection()
+            .execute_batch("INSERT OR REPLACE INTO results SELECT * FROM fresh; DELETE FROM fresh")
+            .map_err(failure)?;
         Ok(done)
     }
 }

@@ -15,12 +15,39 @@ use crate::table::{cell, write_row};
 const TABLES: [&str; 5] = ["poems.csv", "lines.csv", "failures.csv", "review.csv", "translations.csv"];
 /// Each column, with its place in a report if that is not its name.
 const POEM_COLUMNS: [&str; 17] = [
-    "title", "language", "styles", "disfluency", "disfluency_low=interval/0", "disfluency_high=interval/1", "text_disfluency", "network_label=network/label",
-    "coverage=reading/coverage", "tempo=reading/tempo", "pitch_range=reading/pitch_range", "median_pause=reading/median_pause",
-    "line_variation=reading/line_variation", "emphasis=reading/emphasis", "rhyme_scheme", "reason", "warnings",
+    "title",
+    "language",
+    "styles",
+    "disfluency",
+    "disfluency_low=interval/0",
+    "disfluency_high=interval/1",
+    "text_disfluency",
+    "network_label=network/label",
+    "coverage=reading/coverage",
+    "tempo=reading/tempo",
+    "pitch_range=reading/pitch_range",
+    "median_pause=reading/median_pause",
+    "line_variation=reading/line_variation",
+    "emphasis=reading/emphasis",
+    "rhyme_scheme",
+    "reason",
+    "warnings",
 ];
-const LINE_COLUMNS: [&str; 13] =
-    ["text", "break", "cut", "motion", "syllables", "start", "end", "pause", "emphasised", "confidence", "lengthening", "pitch", "pitch_movement"];
+const LINE_COLUMNS: [&str; 13] = [
+    "text",
+    "break",
+    "cut",
+    "motion",
+    "syllables",
+    "start",
+    "end",
+    "pause",
+    "emphasised",
+    "confidence",
+    "lengthening",
+    "pitch",
+    "pitch_movement",
+];
 /// The least certain lines that are listed for review.
 const REVIEWED: usize = 500;
 
@@ -29,10 +56,15 @@ fn header<'a>(first: &[&'a str], columns: &[&'a str]) -> Vec<&'a str> {
 }
 
 fn cells(value: &Value, columns: &[&str]) -> impl Iterator<Item = String> {
-    columns.iter().map(|column| cell(column.rsplit('=').next().unwrap_or(column).split('/').fold(value, |value, key| match key.parse::<usize>() {
-        Ok(index) => &value[index],
-        Err(_) => &value[key],
-    })))
+    columns.iter().map(|column| {
+        cell(column.rsplit('=').next().unwrap_or(column).split('/').fold(
+            value,
+            |value, key| match key.parse::<usize>() {
+                Ok(index) => &value[index],
+                Err(_) => &value[key],
+            },
+        ))
+    })
 }
 
 /// Refuses to write a table over the manifest, or over a file of the same name that is not one of these tables.
@@ -40,7 +72,11 @@ pub(super) fn check_spares(source: &Path, out: &Path) -> Result<()> {
     let is_ours = out.join("shards").join("lock").exists();
     let is_source = |path: &Path| path.canonicalize().ok() == source.canonicalize().ok();
     match TABLES.iter().map(|table| out.join(table)).find(|path| path.exists() && (!is_ours || is_source(path))) {
-        Some(path) => Err(Error::settings("the results would replace a file that Versewave did not write", "choose another folder with --out").at(path.display())),
+        Some(path) => Err(Error::settings(
+            "the results would replace a file that Versewave did not write",
+            "choose another folder with --out",
+        )
+        .at(path.display())),
         None => Ok(()),
     }
 }
@@ -62,17 +98,43 @@ fn rows(record: Record) -> Rows {
     let report: Value = serde_json::from_str(record.report.get()).unwrap_or_default();
     let (lines, mut stanza) = (report["lines"].as_array().map(Vec::as_slice).unwrap_or_default(), 1);
     let author = record.author.map_or_else(|| report["author"].clone(), Value::from);
-    let first = [id.clone(), cell(&author), cell(&record.label.into()), cell(&record.translation_of.clone().into()), lines.len().to_string()];
+    let first = [
+        id.clone(),
+        cell(&author),
+        cell(&record.label.into()),
+        cell(&record.translation_of.clone().into()),
+        lines.len().to_string(),
+    ];
     write_row(&mut rows.tables[0], first.into_iter().chain(cells(&report, &POEM_COLUMNS)));
     for (number, line) in (1usize..).zip(lines) {
         stanza += usize::from(line["gap"] != 0);
-        let devices: Value = line["evidence"].as_array().into_iter().flatten().map(|evidence| evidence["device"].clone()).collect();
-        write_row(&mut rows.tables[1], [id.clone(), number.to_string(), stanza.to_string(), cell(&devices)].into_iter().chain(cells(line, &LINE_COLUMNS)));
-        let is_unread = !report["reading"].is_null() && line["start"].is_null() && line["text"].as_str().is_some_and(|text| text.contains(char::is_alphanumeric));
+        let devices: Value =
+            line["evidence"].as_array().into_iter().flatten().map(|evidence| evidence["device"].clone()).collect();
+        write_row(
+            &mut rows.tables[1],
+            [id.clone(), number.to_string(), stanza.to_string(), cell(&devices)]
+                .into_iter()
+                .chain(cells(line, &LINE_COLUMNS)),
+        );
+        let is_unread = !report["reading"].is_null()
+            && line["start"].is_null()
+            && line["text"].as_str().is_some_and(|text| text.contains(char::is_alphanumeric));
         let confidence = line["confidence"].as_f64().or(is_unread.then_some(-1.0));
-        rows.doubts.extend(confidence.map(|confidence| (confidence, [id.clone(), number.to_string()].into_iter().chain(cells(line, &["confidence", "start", "end", "text"])).collect())));
+        rows.doubts.extend(confidence.map(|confidence| {
+            (
+                confidence,
+                [id.clone(), number.to_string()]
+                    .into_iter()
+                    .chain(cells(line, &["confidence", "start", "end", "text"]))
+                    .collect(),
+            )
+        }));
     }
-    let placed = Placed { source: record.translation_of, by_text: report["text_disfluency"].as_f64(), by_reading: report["disfluency"].as_f64().filter(|_| !report["reading"].is_null()) };
+    let placed = Placed {
+        source: record.translation_of,
+        by_text: report["text_disfluency"].as_f64(),
+        by_reading: report["disfluency"].as_f64().filter(|_| !report["reading"].is_null()),
+    };
     Rows { placed: Some((record.id, placed)), ..rows }
 }
 

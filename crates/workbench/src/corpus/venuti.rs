@@ -31,15 +31,19 @@ impl Venuti {
         let (mut table, mut pairs, mut by_source) = (Vec::new(), Vec::new(), BTreeMap::<_, Vec<f64>>::new());
         write_row(&mut table, ["id", "translation_of", "source_disfluency", "disfluency", "shift"]);
         for (id, poem, source) in poems.iter().filter_map(|(id, poem)| Some((id, poem, poem.source.as_ref()?))) {
-            let pair = poems.get(source).and_then(|source| source.by_reading.zip(poem.by_reading).or(source.by_text.zip(poem.by_text)));
-            let numbers = pair.map(|(from, to)| [from, to, to - from].map(|number| format!("{number:.2}"))).unwrap_or_default();
+            let pair = poems
+                .get(source)
+                .and_then(|source| source.by_reading.zip(poem.by_reading).or(source.by_text.zip(poem.by_text)));
+            let numbers =
+                pair.map(|(from, to)| [from, to, to - from].map(|number| format!("{number:.2}"))).unwrap_or_default();
             write_row(&mut table, [id, source].map(|name| cell(&name.as_str().into())).into_iter().chain(numbers));
             if let Some((from, to)) = pair {
                 pairs.push([from, to]);
                 by_source.entry(source).or_default().push(to - from);
             }
         }
-        let shifts: Vec<_> = by_source.values().map(|shifts| shifts.iter().sum::<f64>() / shifts.len() as f64).collect();
+        let shifts: Vec<_> =
+            by_source.values().map(|shifts| shifts.iter().sum::<f64>() / shifts.len() as f64).collect();
         let answer = Estimate::of(&shifts).map(|shift| {
             let verdict = match shift.interval {
                 Some([low, high]) if low > -NEGLIGIBLE && high < NEGLIGIBLE => Verdict::Same,

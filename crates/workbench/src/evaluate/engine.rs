@@ -38,7 +38,11 @@ impl Workbench {
             let (mut contexts, mut tokens) = (vec![prompt.clone(); count], (0..count as Token).collect::<Vec<_>>());
             let start = Instant::now();
             for _ in 0..STEPS {
-                let mut feeds: Vec<_> = contexts.iter_mut().zip(tokens.chunks(1)).map(|(context, tokens)| Feed { context, tokens }).collect();
+                let mut feeds: Vec<_> = contexts
+                    .iter_mut()
+                    .zip(tokens.chunks(1))
+                    .map(|(context, tokens)| Feed { context, tokens })
+                    .collect();
                 let scores = decoder.advance(&mut feeds, Scores::Last);
                 tokens = scores.chunks(decoder.vocabulary_len()).flat_map(|row| neural::vector::best(row, 1)).collect();
             }
@@ -61,7 +65,8 @@ impl Workbench {
         for (index, text) in texts.iter().enumerate() {
             let mut tokens = composer.model.vocabulary().encode(text);
             tokens.truncate(MOST_TOKENS.min(decoder.window()));
-            let scores = decoder.advance(&mut [Feed { context: &mut Context::default(), tokens: &tokens }], Scores::Each);
+            let scores =
+                decoder.advance(&mut [Feed { context: &mut Context::default(), tokens: &tokens }], Scores::Each);
             for (row, &next) in scores.chunks(decoder.vocabulary_len()).zip(tokens.iter().skip(1)) {
                 sum += f64::from(row[next as usize]);
                 count += 1;
@@ -74,8 +79,13 @@ impl Workbench {
     /// Raw numbers, to set beside another implementation's.
     pub fn outputs(&self, kind: Output, path: &std::path::Path, watcher: &dyn Watcher) -> Result<Report<Outputs>> {
         let rows = match kind {
-            Output::Embedding => self.embedder(&self.settings.embedder, watcher)?.model.embed(&files::read_text(path)?.lines().collect::<Vec<_>>()),
-            Output::Mfcc => audio::mfcc(&files::read_sound(path, watcher)?.samples).into_iter().map(Vec::from).collect(),
+            Output::Embedding => self
+                .embedder(&self.settings.embedder, watcher)?
+                .model
+                .embed(&files::read_text(path)?.lines().collect::<Vec<_>>()),
+            Output::Mfcc => {
+                audio::mfcc(&files::read_sound(path, watcher)?.samples).into_iter().map(Vec::from).collect()
+            }
             Output::Letters => {
                 let aligner = self.aligner(&self.settings.aligner, watcher)?;
                 let scores = aligner.model.transcribe(&files::read_sound(path, watcher)?.samples);

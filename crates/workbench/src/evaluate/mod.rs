@@ -7,8 +7,8 @@ mod ratings;
 mod sound;
 mod text;
 
-pub(crate) use poems::labelled_phrases;
 pub use engine::{Output, Outputs};
+pub(crate) use poems::labelled_phrases;
 pub use poems::{Experiments, Judges};
 pub use ratings::{Rating, summarise, write_sheets};
 

@@ -28,59 +28,130 @@ pub struct Experiments {
 }
 
 fn content_words(text: &str) -> Vec<String> {
-    verse::words(text).into_iter().map(|span| verse::fold(&text[span])).filter(|word| !verse::is_function_word(word)).collect()
+    verse::words(text)
+        .into_iter()
+        .map(|span| verse::fold(&text[span]))
+        .filter(|word| !verse::is_function_word(word))
+        .collect()
 }
 
 /// The mean cosine between a text's content words and a topic.
 fn coherence(embedder: &Embedder, text: &str, topic: &str) -> f64 {
     let words = content_words(text);
     let centre = embedder.embed(&[topic]).concat();
-    embedder.embed(&words.iter().map(String::as_str).collect::<Vec<_>>()).iter().map(|word| f64::from(dot(word, &centre))).sum::<f64>() / words.len().max(1) as f64
+    embedder
+        .embed(&words.iter().map(String::as_str).collect::<Vec<_>>())
+        .iter()
+        .map(|word| f64::from(dot(word, &centre)))
+        .sum::<f64>()
+        / words.len().max(1) as f64
 }
 
 /// Each topic of `compose/fudge-topics` with the words that are held out for it.
 fn held_out_lists(data: &Path) -> Result<BTreeMap<String, Vec<String>>> {
     let folder = data.join("compose/fudge-topics/test_wordlists");
-    let list = |path: std::path::PathBuf| Ok((path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), files::read_words(&path)?));
+    let list = |path: std::path::PathBuf| {
+        Ok((path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), files::read_words(&path)?))
+    };
     std::fs::read_dir(&folder).map_err(files::at(&folder))?.flatten().map(|entry| list(entry.path())).collect()
 }
 
 impl Workbench {
     /// `count` poems with drawn topics, α, β and openings, by each method, unsteered, and by people.
-    pub fn experiments(&self, data: &Path, count: usize, seed: u64, judges: &Judges<'_>, listener: &dyn Listener) -> Result<Experiments> {
+    pub fn experiments(
+        &self,
+        data: &Path,
+        count: usize,
+        seed: u64,
+        judges: &Judges<'_>,
+        listener: &dyn Listener,
+    ) -> Result<Experiments> {
         let (embedder, grammar) = (self.embedder(judges.embedder, listener)?, self.embedder(judges.grammar, listener)?);
         let (lists, openings) = (held_out_lists(data)?, Openings::read(&data.join("compose/gutenberg-lines.ndjson"))?);
         let human: Vec<Quatrain> = files::read_records(&data.join("compose/quatrains.jsonl"))?;
         let (names, mut random) = (Vec::from_iter(lists.keys()), rand_chacha::ChaCha8Rng::seed_from_u64(seed));
         let draw = |_| {
             let chosen: Vec<_> = names.choose_multiple(&mut random, 2).collect();
-            let topic = |name: &&String| TopicRecipe::new(name, Wave::new(random.random_range(5u8..=9).into(), random.random_range(2..=6)).unwrap_or_default());
-            let mut recipe = Recipe { topics: chosen.into_iter().map(topic).collect(), seed: Some(random.random_range(0..1_000_000)), ..Recipe::default() };
+            let topic = |name: &&String| {
+                TopicRecipe::new(
+                    name,
+                    Wave::new(random.random_range(5u8..=9).into(), random.random_range(2..=6)).unwrap_or_default(),
+                )
+            };
+            let mut recipe = Recipe {
+                topics: chosen.into_iter().map(topic).collect(),
+                seed: Some(random.random_range(0..1_000_000)),
+                ..Recipe::default()
+            };
             openings.open(&mut recipe);
             (recipe, human.choose(&mut random).map(|poem| poem.lines.join("\n")).unwrap_or_default())
         };
         let briefs: Vec<_> = (0..count).map(draw).collect();
         let mut results = Experiments { figures: Vec::new(), prominence: BTreeMap::new() };
-        let sets = [("verse", Some(Method::Verse), true), ("wope", Some(Method::Wope), true), ("verse, unsteered", Some(Method::Verse), false), ("wope, unsteered", Some(Method::Wope), false), ("human quatrains", None, false)];
+        let sets = [
+            ("verse", Some(Method::Verse), true),
+            ("wope", Some(Method::Wope), true),
+            ("verse, unsteered", Some(Method::Verse), false),
+            ("wope, unsteered", Some(Method::Wope), false),
+            ("human quatrains", None, false),
+        ];
         for (set, method, steered) in sets {
             let (mut cohering, mut general, mut correct, mut points) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
             for (index, (recipe, quatrain)) in briefs.iter().enumerate() {
-                let topics = recipe.topics.iter().map(|topic| if steered { Ok(topic.clone()) } else { Wave::new(0.0, 1).map(|wave| TopicRecipe::new(&topic.name, wave)) });
+                let topics = recipe.topics.iter().map(|topic| {
+                    if steered {
+                        Ok(topic.clone())
+                    } else {
+                        Wave::new(0.0, 1).map(|wave| TopicRecipe::new(&topic.name, wave))
+                    }
+                });
                 let topics = topics.collect::<Result<_>>()?;
-                let composed = method.map(|method| self.compose(Recipe { method, topics, ..recipe.clone() }, listener)).transpose()?;
+                let composed = method
+                    .map(|method| self.compose(Recipe { method, topics, ..recipe.clone() }, listener))
+                    .transpose()?;
                 let text = composed.map_or_else(|| quatrain.clone(), |report| report.result.poem.text);
-                let (words, by_topic) = (BTreeSet::from_iter(content_words(&text)), recipe.topics.iter().map(|topic| coherence(&embedder.model, &text, &topic.name)).collect::<Vec<_>>());
-                general.extend(recipe.topics.iter().map(|topic| lists[&topic.name].iter().filter(|word| words.contains(*word)).count() as f64));
-                let odds = grammar.model.classify(&[&text.replace('\n', " ")]).ok_or_else(|| Error::unsupported(format!("'{}' is no classifier", judges.grammar), "name a BERT model that was trained on CoLA"))?;
+                let (words, by_topic) = (
+                    BTreeSet::from_iter(content_words(&text)),
+                    recipe
+                        .topics
+                        .iter()
+                        .map(|topic| coherence(&embedder.model, &text, &topic.name))
+                        .collect::<Vec<_>>(),
+                );
+                general.extend(
+                    recipe
+                        .topics
+                        .iter()
+                        .map(|topic| lists[&topic.name].iter().filter(|word| words.contains(*word)).count() as f64),
+                );
+                let odds = grammar.model.classify(&[&text.replace('\n', " ")]).ok_or_else(|| {
+                    Error::unsupported(
+                        format!("'{}' is no classifier", judges.grammar),
+                        "name a BERT model that was trained on CoLA",
+                    )
+                })?;
                 correct.extend(odds[0].last().copied().map(f64::from));
-                points.extend(by_topic.first_chunk().zip(recipe.topics.first_chunk()).map(|([a, b], [x, y])| [f64::from(x.wave.prominence() - y.wave.prominence()), a - b]));
+                points.extend(
+                    by_topic
+                        .first_chunk()
+                        .zip(recipe.topics.first_chunk())
+                        .map(|([a, b], [x, y])| [f64::from(x.wave.prominence() - y.wave.prominence()), a - b]),
+                );
                 cohering.extend(by_topic);
                 listener.step(set, index + 1, count)?;
             }
-            let measures = [("domain coherence", cohering), ("topic generalisation, held-out words for each topic", general), ("grammaticality", correct)];
+            let measures = [
+                ("domain coherence", cohering),
+                ("topic generalisation, held-out words for each topic", general),
+                ("grammaticality", correct),
+            ];
             results.figures.extend(measures.map(|(measure, values)| Figure::mean(format!("{set}: {measure}"), values)));
             if steered {
-                results.figures.push(Figure::new(format!("{set}: rank correlation of α/β and domain coherence"), rank_correlation(&points), count));
+                results.figures.push(Figure::new(
+                    format!("{set}: rank correlation of α/β and domain coherence"),
+                    rank_correlation(&points),
+                    count,
+                ));
                 results.prominence.insert(set, points);
             }
         }
@@ -96,25 +167,42 @@ impl Workbench {
             topics: Vec<TopicRecipe>,
             metaphors: Vec<serde_json::Value>,
         }
-        let (poems, embedder, space) = (files::read_records::<Record>(poems)?, self.embedder(judge, watcher)?, self.space(judge, watcher)?);
+        let (poems, embedder, space) =
+            (files::read_records::<Record>(poems)?, self.embedder(judge, watcher)?, self.space(judge, watcher)?);
         let holds = |text: &str, topic: &TopicRecipe| {
             let near = space.model.nearest(&embedder.model.embed(&[&topic.name]).concat(), NEAREST);
             content_words(text).iter().any(|word| near.iter().any(|(near, _)| *near == word.trim_end_matches("'s")))
         };
-        let opens_with = |poem: &Record, links: &[&str]| poem.text.split_whitespace().take(4).skip(1).any(|word| links.contains(&word));
+        let opens_with = |poem: &Record, links: &[&str]| {
+            poem.text.split_whitespace().take(4).skip(1).any(|word| links.contains(&word))
+        };
         Ok(vec![
-            Figure::share("poems that end their sentence", poems.iter().map(|poem| poem.text.ends_with(['.', '!', '?']))),
-            Figure::share("poems that hold all their topics", poems.iter().map(|poem| poem.topics.iter().all(|topic| holds(&poem.text, topic)))),
+            Figure::share(
+                "poems that end their sentence",
+                poems.iter().map(|poem| poem.text.ends_with(['.', '!', '?'])),
+            ),
+            Figure::share(
+                "poems that hold all their topics",
+                poems.iter().map(|poem| poem.topics.iter().all(|topic| holds(&poem.text, topic))),
+            ),
             Figure::share("poems in which a metaphor is reported", poems.iter().map(|poem| !poem.metaphors.is_empty())),
-            Figure::share("poems that open with \"X is Y\"", poems.iter().map(|poem| opens_with(poem, &["is", "are", "was", "were"]))),
-            Figure::share("poems that open with \"X as Y\"", poems.iter().map(|poem| opens_with(poem, &["as", "like"]))),
+            Figure::share(
+                "poems that open with \"X is Y\"",
+                poems.iter().map(|poem| opens_with(poem, &["is", "are", "was", "were"])),
+            ),
+            Figure::share(
+                "poems that open with \"X as Y\"",
+                poems.iter().map(|poem| opens_with(poem, &["as", "like"])),
+            ),
         ])
     }
 
     /// The detector on the held-out pairs of `compose/metaphor`. A pair with an unknown word counts as literal.
     pub fn metaphor_figures(&self, data: &Path, watcher: &dyn Watcher) -> Result<Vec<Figure>> {
         let space = self.space(&self.settings.embedder, watcher)?;
-        let is_figure = |vehicle: &str, tenor: &str| Detector::shipped().judge(&space.model, vehicle, tenor).is_some_and(|sure| sure > 0.5);
+        let is_figure = |vehicle: &str, tenor: &str| {
+            Detector::shipped().judge(&space.model, vehicle, tenor).is_some_and(|sure| sure > 0.5)
+        };
         let figure = |name: &str, files: [&str; 2]| {
             let judged = labelled_phrases(data, files)?.into_iter().map(|(words, is_metaphor)| match &words[..] {
                 [subject, verb, object] => is_metaphor == (is_figure(verb, subject) || is_figure(verb, object)),
@@ -123,7 +211,12 @@ impl Workbench {
             });
             Ok(Figure::share(format!("metaphor or literal, {name}: accuracy"), judged))
         };
-        [figure("adjective and noun", ["an_nonmets.txt", "an_mets.txt"]), figure("subject, verb and object", ["svo_nonmets.txt", "svo_mets.txt"])].into_iter().collect()
+        [
+            figure("adjective and noun", ["an_nonmets.txt", "an_mets.txt"]),
+            figure("subject, verb and object", ["svo_nonmets.txt", "svo_mets.txt"]),
+        ]
+        .into_iter()
+        .collect()
     }
 }
 
@@ -131,7 +224,11 @@ impl Workbench {
 pub(crate) fn labelled_phrases(data: &Path, files: [&str; 2]) -> Result<Vec<(Vec<String>, bool)>> {
     let mut phrases = Vec::new();
     for (file, is_metaphor) in files.into_iter().zip([false, true]) {
-        phrases.extend(files::read_words(&data.join("compose/metaphor").join(file))?.iter().map(|line| (line.split_whitespace().map(verse::fold).collect(), is_metaphor)));
+        phrases.extend(
+            files::read_words(&data.join("compose/metaphor").join(file))?
+                .iter()
+                .map(|line| (line.split_whitespace().map(verse::fold).collect(), is_metaphor)),
+        );
     }
     Ok(phrases)
 }

@@ -41,12 +41,21 @@ pub fn breaks(data: &Path) -> Result<Vec<Figure>> {
             for record in records.iter().filter(|record| record.language == language) {
                 let poem = Poem::verbatim(&record.text);
                 let lines = Analysis::new(&if stripped { bare(&poem) } else { poem }).lines;
-                let judged = record.breaks.iter().zip(lines).filter_map(|(label, line)| Some(((*label)? as usize, line.break_kind.map(|kind| kind as usize))));
+                let judged =
+                    record.breaks.iter().zip(lines).filter_map(|(label, line)| {
+                        Some(((*label)? as usize, line.break_kind.map(|kind| kind as usize)))
+                    });
                 cases.extend(judged);
             }
             let scores = Scores::new(&["none", "weak", "strong"], &cases);
-            figures.push(Figure::new(format!("breaks, {}, {condition}: macro F", language.code()), scores.macro_f, cases.len()));
-            figures.extend(scores.classes.iter().map(|class| Figure::new(format!("  F of {}", class.label), class.f, class.cases)));
+            figures.push(Figure::new(
+                format!("breaks, {}, {condition}: macro F", language.code()),
+                scores.macro_f,
+                cases.len(),
+            ));
+            figures.extend(
+                scores.classes.iter().map(|class| Figure::new(format!("  F of {}", class.label), class.f, class.cases)),
+            );
         }
     }
     Ok(figures)
@@ -63,7 +72,9 @@ pub(crate) fn styled_poems(data: &Path) -> Result<Vec<(Analysis, TextStyle)>> {
     let records: Vec<Record> = files::read_records(&data.join("poems/styles.jsonl"))?;
     // A poet in translation is the same poet.
     let poet = |author: &str| author.split(" (").next().map(str::to_owned);
-    let real = records.into_iter().map(|record| (Poem { author: poet(&record.author), ..Poem::verbatim(&record.text) }, record.style));
+    let real = records
+        .into_iter()
+        .map(|record| (Poem { author: poet(&record.author), ..Poem::verbatim(&record.text) }, record.style));
     Ok(real.chain(prosody::examples()).map(|(poem, style)| (Analysis::new(&poem), style)).collect())
 }
 
@@ -72,39 +83,67 @@ pub fn styles(data: &Path) -> Result<Vec<Figure>> {
     let poems = styled_poems(data)?;
     let poets: BTreeSet<_> = poems.iter().filter_map(|(poem, _)| poem.author.as_ref()).collect();
     let cases = poets.into_par_iter().flat_map_iter(|poet| {
-        let (own, others): (Vec<_>, Vec<_>) = poems.iter().map(|(poem, style)| (poem, *style)).partition(|(poem, _)| poem.author.as_ref() == Some(poet));
+        let (own, others): (Vec<_>, Vec<_>) =
+            poems.iter().map(|(poem, style)| (poem, *style)).partition(|(poem, _)| poem.author.as_ref() == Some(poet));
         let spectrum = Spectrum::fit(&others);
         own.into_iter().map(move |(poem, style)| (style as usize, spectrum.style(poem).map(|style| style as usize)))
     });
     let cases: Vec<_> = cases.collect();
     let scores = Scores::new(&TextStyle::ALL.map(|style| format!("{style:?}")), &cases);
-    let classes = scores.classes.iter().filter(|class| class.cases > 0).map(|class| Figure::new(format!("  F of {}", class.label), class.f, class.cases));
-    Ok([Figure::new("style, poets left out: weighted F", scores.weighted_f, cases.len())].into_iter().chain(classes).collect())
+    let classes = scores
+        .classes
+        .iter()
+        .filter(|class| class.cases > 0)
+        .map(|class| Figure::new(format!("  F of {}", class.label), class.f, class.cases));
+    Ok([Figure::new("style, poets left out: weighted F", scores.weighted_f, cases.len())]
+        .into_iter()
+        .chain(classes)
+        .collect())
 }
 
 /// The poem with one sentence to a line.
 fn by_sentences(poem: &Poem) -> Poem {
     let prose = poem.lines.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join(" ");
-    let lines = prose.split_inclusive(' ').map(|word| format!("{word}{}", if word.trim_end_matches([' ', '"', '”', '«']).ends_with(['.', '!', '?', ';']) { "\n" } else { "" }));
+    let lines = prose.split_inclusive(' ').map(|word| {
+        format!(
+            "{word}{}",
+            if word.trim_end_matches([' ', '"', '”', '«']).ends_with(['.', '!', '?', ';']) { "\n" } else { "" }
+        )
+    });
     Poem::verbatim(&lines.collect::<String>())
 }
 
 /// Poems set out again by sentences, the same prose in both languages, and poems a second.
 pub fn comparisons(data: &Path) -> Result<Vec<Figure>> {
     const SENTENCES_IN_A_POEM: usize = 10;
-    let verdict = |source: &Analysis, translation: &Analysis| Comparison::new(source, translation, None).map(|comparison| comparison.verdict).ok();
+    let verdict = |source: &Analysis, translation: &Analysis| {
+        Comparison::new(source, translation, None).map(|comparison| comparison.verdict).ok()
+    };
     let mut smoothed = Vec::new();
-    for (poem, _) in styled_poems(data)?.iter().filter(|(poem, style)| *style == TextStyle::StrongEnjambment && poem.author.is_some()) {
+    for (poem, _) in styled_poems(data)?
+        .iter()
+        .filter(|(poem, style)| *style == TextStyle::StrongEnjambment && poem.author.is_some())
+    {
         let plain = Analysis::new(&by_sentences(&poem.poem()));
-        smoothed.extend([verdict(poem, &plain) == Some(Verdict::MoreFluent), verdict(&plain, poem) == Some(Verdict::LessFluent)]);
+        smoothed.extend([
+            verdict(poem, &plain) == Some(Verdict::MoreFluent),
+            verdict(&plain, poem) == Some(Verdict::LessFluent),
+        ]);
     }
-    let (german, english) = (rebuild::treebanks(data, &Language::German)?.1, rebuild::treebanks(data, &Language::English)?.1);
+    let (german, english) =
+        (rebuild::treebanks(data, &Language::German)?.1, rebuild::treebanks(data, &Language::English)?.1);
     let poem = |sentences: &[String]| Analysis::new(&Poem::verbatim(&sentences.join("\n")));
     let parallel = german.texts.chunks(SENTENCES_IN_A_POEM).zip(english.texts.chunks(SENTENCES_IN_A_POEM));
-    let moved = parallel.map(|(german, english)| matches!(verdict(&poem(german), &poem(english)), Some(Verdict::MoreFluent | Verdict::LessFluent)));
+    let moved = parallel.map(|(german, english)| {
+        matches!(verdict(&poem(german), &poem(english)), Some(Verdict::MoreFluent | Verdict::LessFluent))
+    });
     let poems = rebuild::verse(data, &Language::English)?;
     let start = std::time::Instant::now();
     let count = poems.par_iter().map(|poem| std::hint::black_box(Analysis::new(poem))).count();
     let speed = Figure::new("English poems analysed a second", count as f64 / start.elapsed().as_secs_f64(), count);
-    Ok(vec![Figure::share("set out by sentences: more fluent, and the reverse", smoothed), Figure::share("the same sentences in both languages: called more or less fluent", moved), speed])
+    Ok(vec![
+        Figure::share("set out by sentences: more fluent, and the reverse", smoothed),
+        Figure::share("the same sentences in both languages: called more or less fluent", moved),
+        speed,
+    ])
 }
