@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, symlinkSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, afterEach, before, beforeEach, test } from "node:test";
@@ -38,7 +38,7 @@ after(async () => {
 
 beforeEach(async () => {
   page = await (await browser.newContext({ viewport: { width: 1200, height: 820 } })).newPage();
-  page.setDefaultTimeout(180_000);
+  page.setDefaultTimeout(120_000);
   errors = [];
   page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
   page.on("pageerror", (error) => errors.push(error.message));
@@ -127,14 +127,14 @@ test("waves and words can be changed, work can be cancelled, and a recipe replay
     await field("A new topic").fill(topic);
     await page.keyboard.press("Enter");
   }
-  const dot = await page.locator("#waves circle").first().boundingBox();
+  const dot = await page.locator("#waves circle").last().boundingBox();
   await page.mouse.move(dot.x + dot.width / 2, dot.y + dot.height / 2);
   await page.mouse.down();
   await page.mouse.move(dot.x + dot.width / 2 + 12, dot.y + dot.height / 2 - 11);
   await page.mouse.up();
   assert.deepEqual(
-    [await field("Height α of grief").inputValue(), await field("Length β of grief").inputValue()],
-    ["9", "2"],
+    [await field("Height α of ocean").inputValue(), await field("Length β of ocean").inputValue()],
+    ["9", "3"],
   );
   await page.locator("summary").last().click();
   await press("sea");
@@ -201,7 +201,7 @@ test("a reader hears a line, corrects it, and exports the correction", async () 
   );
   const [, from, to] = intervals.filter((interval) => interval[3])[1];
   assert.equal((to - from).toFixed(2), "0.02");
-  symlinkSync(await exported("Export report"), join(home, "report.html"));
+  copyFileSync(await exported("Export report"), join(home, "report.html"));
   await page.goto(`file://${home}/report.html`);
   await press("Play line 1");
   await inspect("report");

@@ -88,7 +88,7 @@ pub fn view(report: &Report<Analyzed>, sound: Option<(&Sound, Option<&str>)>) ->
     let attention = |index: usize| analysis.network.as_ref().and_then(|opinion| opinion.attention.get(index));
     html! {
         section.analysis {
-            p.quiet { (wording::language(&analysis.language)) ", " (analysis.lines.len()) " lines" @if let Some(scheme) = analysis.rhyme_scheme.as_ref().filter(|scheme| scheme.len() <= 40) { ", rhyme " (scheme) } }
+            p.quiet { (wording::language(&analysis.language)) ", " (analysis.lines.len()) " lines" @if let Some(scheme) = analysis.rhyme_scheme.as_ref().filter(|scheme| scheme.len() <= 40 && scheme.contains('a')) { ", rhyme " (scheme) } }
             (verdict(analysis))
             @if let Some(opinion) = &analysis.network { p { "The network says " b { (opinion.label) } ". Shading shows where it looked." } }
             (notices(&report.warnings))
