@@ -105,9 +105,11 @@ pub(crate) fn pair(source: &[LineAnalysis], translation: &[LineAnalysis]) -> Vec
     let [total_a, total_b] = [source, translation].map(|lines| lines.iter().map(letters).sum::<f32>().max(1.0));
     // Languages differ a little in length. A larger difference is an omission.
     let (a, b) = (sides(source, 1.0), sides(translation, (total_a / total_b).clamp(0.85, 1.18)));
+    // A partial translation strays by as many lines as it lacks.
+    let band = BAND + a.len().abs_diff(b.len()).min(10 * BAND);
     let diagonal = |row: usize| row * b.len() / a.len().max(1);
     let columns =
-        |row: usize| diagonal(row.saturating_sub(1)).saturating_sub(BAND)..=(diagonal(row + 1) + BAND).min(b.len());
+        |row: usize| diagonal(row.saturating_sub(1)).saturating_sub(band)..=(diagonal(row + 1) + band).min(b.len());
     // For each number of lines paired on each side: the least cost, and the last pair's shape.
     let mut best: Vec<Vec<(f32, usize)>> = Vec::new();
     for row in 0..=a.len() {

@@ -1,5 +1,23 @@
 //! Versewave as a library. A request goes in and a [`Report`] comes out; the command line and the studio make the
 //! same calls.
+//!
+//! | To | Make | And call |
+//! | --- | --- | --- |
+//! | write | a [`Recipe`] | [`Workbench::compose`], [`Workbench::suggest`], [`Workbench::metaphors`] |
+//! | place a poem, or hear its reading | a [`Study`] | [`Workbench::analyze`] |
+//! | judge a translation | two analyses | [`compare`] |
+//! | work on many poems | a [`Corpus`], or a [`Training`] | [`Workbench::analyze_corpus`], [`Workbench::train`] |
+//!
+//! Long work reports to a [`Watcher`], which may cancel it. [`Unwatched`] does neither.
+//!
+//! ```
+//! use versewave_workbench::{BreakKind, Poem, Study, Unwatched, Workbench};
+//!
+//! let study = Study::new("low water", Poem::verbatim("we waited for the\ntide to turn"), None);
+//! let report = Workbench::default().analyze(&study, &Unwatched)?;
+//! assert_eq!(report.result.analysis.lines[0].break_kind, Some(BreakKind::Strong));
+//! # Ok::<(), versewave_workbench::Error>(())
+//! ```
 
 mod analyzing;
 mod briefs;
@@ -16,6 +34,7 @@ mod settings;
 mod statistics;
 mod table;
 mod training;
+mod validation;
 
 pub use analyzing::{Analyzed, Compared, StoredNetwork, Study, compare, tei};
 pub use audio::Sound;

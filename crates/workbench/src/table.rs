@@ -26,7 +26,7 @@ impl Table {
     /// The header is the first row that names the column `key`, so a title may stand above it. The delimiter is the
     /// one that splits that row into the most columns.
     pub fn read(path: &Path, key: &str) -> Result<Self> {
-        let text = files::read_text(path)?;
+        let text = files::read_text(path)?.replace("\r\n", "\n").replace('\r', "\n") + "\n";
         let under = |delimiter: u8| {
             let mut reader = csv::ReaderBuilder::new()
                 .delimiter(delimiter)
@@ -62,6 +62,16 @@ impl Table {
             return Err(fail(
                 format!("line {} has more cells than the header", row.line),
                 "put quotes around a cell that holds the delimiter",
+            ));
+        }
+        // A quotation mark that opens a cell takes in all that follows, until another one comes.
+        let is_rows = |cell: &str| text.ends_with(cell) || cell.contains('\t');
+        let swallows = |cell: &str| cell.contains('\n') && is_rows(cell);
+        if let Some(row) = table.rows.iter().find(|row| row.cells.iter().any(swallows)) {
+            let message = format!("line {} opens a quotation mark that takes in the rows after it", row.line);
+            return Err(fail(
+                message,
+                "close it, or save the table from a spreadsheet, which writes such marks safely",
             ));
         }
         if table.rows.is_empty() {

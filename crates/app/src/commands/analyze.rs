@@ -4,7 +4,7 @@ use clap::Args;
 use rayon::prelude::*;
 use workbench::{Corpus, Error, Language, Result, Shard, Study, Workbench, files};
 
-use super::reading::{ReadingFlags, check_outputs};
+use super::reading::{ReadingFlags, check_reports};
 use crate::terminal::{Terminal, analysis};
 use crate::view;
 
@@ -53,8 +53,8 @@ impl Analyze {
         if let Some((source, out)) = self.corpus.as_ref().zip(self.out.as_ref()) {
             return self.run_corpus(source, out, workbench, terminal);
         }
-        check_outputs(
-            self.html.iter().chain(&self.tei),
+        check_reports(
+            &self.html.iter().chain(&self.tei).collect::<Vec<_>>(),
             &self.poems.iter().chain(&self.audio).chain(&self.timings).collect::<Vec<_>>(),
         )?;
         let (network, has_reading) = (self.flags.network()?, self.audio.is_some() || self.timings.is_some());

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::Args;
 use workbench::{Error, Language, Result, Study, Workbench, files};
 
-use super::reading::{ReadingFlags, check_outputs};
+use super::reading::{ReadingFlags, check_reports};
 use crate::terminal::{Terminal, comparison};
 use crate::view;
 
@@ -36,8 +36,8 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(self, workbench: &Workbench, terminal: &Terminal) -> Result<()> {
-        check_outputs(
-            &self.html,
+        check_reports(
+            self.html.as_ref().as_slice(),
             &[&self.source]
                 .into_iter()
                 .chain(&self.translations)

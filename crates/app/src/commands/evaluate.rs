@@ -31,6 +31,9 @@ enum What {
         count: usize,
         #[arg(long, default_value_t = 1)]
         seed: u64,
+        /// The verse method's effort [default: 3]
+        #[arg(long)]
+        effort: Option<usize>,
         /// A BERT classifier that was trained on CoLA
         #[arg(long, value_name = "HUB_ID|DIR", default_value = "textattack/bert-base-uncased-CoLA")]
         grammar: String,
@@ -128,13 +131,14 @@ impl Evaluate {
                 });
                 return Ok(());
             }
-            What::Experiments { data, count, seed, grammar, judge, plots } => {
+            What::Experiments { data, count, seed, effort, grammar, judge, plots } => {
                 let path = |method: &str| plots.join(format!("prominence-{method}.svg"));
                 files::check_writable(&path("verse"))?;
                 let results = workbench.experiments(
                     &data,
                     count,
                     seed,
+                    effort,
                     &evaluate::Judges { embedder: &judge.embedder, grammar: &grammar },
                     terminal,
                 )?;

@@ -37,7 +37,12 @@ impl ReadingFlags {
 
 /// Fails before the work if an output cannot be written, or is one of the inputs.
 pub fn check_outputs<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>, inputs: &[&PathBuf]) -> Result<()> {
+    let mut seen = Vec::new();
     for output in outputs {
+        if seen.contains(&output) {
+            return Err(Error::settings("two outputs have the same name", "give each its own").at(output.display()));
+        }
+        seen.push(output);
         if output.exists() && inputs.iter().any(|input| input.canonicalize().ok() == output.canonicalize().ok()) {
             return Err(Error::settings("the output would replace one of the inputs", "give it another name")
                 .at(output.display()));
@@ -45,4 +50,17 @@ pub fn check_outputs<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>, inputs:
         files::check_writable(output)?;
     }
     Ok(())
+}
+
+/// The same for reports. An earlier report may be replaced, but no other file: `--tei *.txt` would take a poem for one.
+pub fn check_reports(outputs: &[&PathBuf], inputs: &[&PathBuf]) -> Result<()> {
+    check_outputs(outputs.iter().copied(), inputs)?;
+    let is_other = |path: &&&PathBuf| {
+        let is_page = path.extension().is_some_and(|extension| extension == "html" || extension == "htm");
+        !is_page && files::read_text(path).is_ok_and(|text| !text.is_empty() && !text.contains("Versewave"))
+    };
+    outputs.iter().find(is_other).map_or(Ok(()), |path| {
+        Err(Error::settings("this file exists, and Versewave did not write it", "give the output another name")
+            .at(path.display()))
+    })
 }

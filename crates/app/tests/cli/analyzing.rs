@@ -40,6 +40,7 @@ fn an_output_that_is_unwritable_or_an_input_is_refused_before_the_work() {
     run.fails(1, "nowhere");
     assert_eq!(run.stdout(), "");
     desk.run("analyze a.txt --tei a.txt").fails(2, "would replace one of the inputs");
+    desk.write("b.txt", PLAIN).run("analyze --tei b.txt a.txt").fails(2, "did not write it");
 }
 
 #[test]

@@ -101,3 +101,31 @@ fn a_table_that_is_not_versewaves_is_never_replaced() {
         .fails(2, "did not write");
     assert_eq!(desk.read("poems.csv"), "text\na.txt\n");
 }
+
+#[test]
+fn an_open_quotation_mark_and_a_bad_row_are_named_by_their_lines() {
+    let desk = Desk::new();
+    desk.write("a.txt", PLAIN).write("all.csv", "text,id\r\na.txt,one\r\na.txt,\"Hope is\r\na.txt,three\r\n");
+    desk.run("analyze --corpus all.csv --out out").fails(1, "line 3 opens a quotation mark");
+}
+
+#[test]
+fn a_shard_of_poems_that_have_changed_since_is_not_merged() {
+    let desk = Desk::new();
+    twenty(&desk);
+    desk.json("analyze --corpus all.csv --out out --shard 2/2");
+    assert_eq!(
+        desk.write("poems/19.txt", "changed").json("analyze --corpus all.csv --out out --shard 1/2")["shards_merged"],
+        1
+    );
+}
+
+#[test]
+fn files_of_several_poems_are_compared_in_their_order() {
+    let tei = |text: &str| format!("<div type='poem'><l>{}</l></div>", text.trim().replace('\n', "</l><l>")).repeat(2);
+    let desk = Desk::new();
+    desk.write("a.xml", tei(BROKEN))
+        .write("b.xml", tei(PLAIN))
+        .write("all.csv", "text,translation_of\na.xml,\nb.xml,a\n");
+    assert_eq!(desk.json("analyze --corpus all.csv --out out")["translations"]["shift"]["cases"], 2);
+}

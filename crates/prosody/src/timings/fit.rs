@@ -28,7 +28,7 @@ impl Timings {
             && self.lines.len() > poem.lines.len()
             && self.lines.iter().all(|cue| verse::words(&cue.text).len() == 1);
         let by_line = Some(&self.lines).filter(|cues| !cues.is_empty()).map(|cues| match_lines(cues, poem));
-        let mut lines = match by_line {
+        let mut lines: Vec<Option<Spoken>> = match by_line {
             Some(Ok(cues)) => {
                 let words = match_words(&self.words, poem).unwrap_or_else(|_| vec![Vec::new(); cues.len()]);
                 cues.into_iter()
@@ -40,6 +40,15 @@ impl Timings {
             Some(Err(error)) => return Err(error),
             None => from_words(match_words(&self.words, poem)?),
         };
+        let spans: Vec<_> = lines.iter().flatten().map(|line| (line.start, line.end)).collect();
+        let is_outside = |cue: &&Cue| {
+            spans.get(spans.partition_point(|span| span.1 <= cue.start)).is_none_or(|span| span.0 >= cue.end)
+        };
+        let unmatched = if self.lines.is_empty() { &self.words } else { &self.lines }
+            .iter()
+            .filter(is_outside)
+            .map(|cue| [cue.start, cue.end])
+            .collect();
         if let Some(loudness) = sound.filter(|_| self.are_subtitles).map(|sound| Loudness::of(&sound.samples)) {
             for line in lines.iter_mut().flatten() {
                 let frames = sounding(&loudness, frame_at(line.start)..frame_at(line.end));
@@ -51,7 +60,7 @@ impl Timings {
         let notice = (!shows_pauses).then(|| {
             "subtitles do not show where the voice stops, so pauses need the recording too (--audio)".to_owned()
         });
-        Ok(Alignment { lines, unmatched: Vec::new(), shows_pauses, notices: notice.into_iter().collect() })
+        Ok(Alignment { lines, unmatched, shows_pauses, notices: notice.into_iter().collect() })
     }
 }
 
@@ -95,10 +104,17 @@ fn match_lines<'a>(cues: &'a [Cue], poem: &Poem) -> Result<Vec<Option<&'a Cue>>>
     let sayable: Vec<_> =
         (0..wanted.len()).filter(|&line| cues.len() == wanted.len() || !wanted[line].is_empty()).collect();
     let mut lines = vec![None; wanted.len()];
-    if exact == cues.len()
-        || exact == wanted.iter().filter(|line| !line.is_empty()).count() && exact > 0 && cues.len() != wanted.len()
-    {
-        pairs.into_iter().for_each(|(line, cue)| lines[line] = Some(&cues[cue]));
+    let in_place =
+        sayable.iter().zip(&given).filter(|&(&line, cue)| wanted[line] == *cue && sayable.len() == cues.len()).count();
+    let fewer = cues.len().min(wanted.iter().filter(|line| !line.is_empty()).count());
+    if exact > in_place && exact * 10 >= fewer * 7 {
+        // Of what stands in a line's place, only a text that is nearly its own is taken for it.
+        let alike = |&(line, cue): &(usize, usize)| {
+            let [a, b] = [&wanted[line], &given[cue]].map(|text| &text.as_bytes()[..text.len().min(200)]);
+            similar::get_diff_ratio(&similar::capture_diff_slices(similar::Algorithm::Myers, a, b), a.len(), b.len())
+                > 0.7
+        };
+        pairs.into_iter().filter(alike).for_each(|(line, cue)| lines[line] = Some(&cues[cue]));
     } else if sayable.len() == cues.len() {
         // Labels may be empty, or numbers. Whole sentences that share no word with their lines are another poem's.
         let words = |text: &str| {
@@ -172,16 +188,23 @@ fn match_words(cues: &[Cue], poem: &Poem) -> Result<Vec<Vec<TimedWord>>> {
     Ok(lines)
 }
 
-/// Places in two lists that go together, in order: equal items, and what lies between them if it is equally many.
+/// Places in two lists that go together, in order: equal items, and what stands in each other's place between them.
 fn pair_up(a: &[String], b: &[String]) -> Vec<(usize, usize)> {
+    // The search takes time with the square of the difference, and lists that share little have nothing to find.
+    let known: rustc_hash::FxHashSet<_> = a.iter().collect();
+    if 2 * b.iter().filter(|item| known.contains(item)).count() < a.len().min(b.len()) {
+        return Vec::new();
+    }
     let mut pairs = Vec::new();
     for change in similar::capture_diff_slices(similar::Algorithm::Myers, a, b) {
         let (_, left, right) = change.as_tag_tuple();
-        if left.len() == right.len() {
-            pairs.extend(left.zip(right));
-        } else if left.len() == 1 {
-            // A numeral that was read as several words.
-            pairs.extend(right.take(4).map(|place| (left.start, place)));
+        // A numeral is read as several words. What is much longer than that is other speech.
+        let steps = left.len().max(right.len());
+        if !left.is_empty() && !right.is_empty() && (left.len() == right.len() || steps <= 6) {
+            pairs.extend(
+                (0..steps)
+                    .map(|step| (left.start + step * left.len() / steps, right.start + step * right.len() / steps)),
+            );
         }
     }
     pairs

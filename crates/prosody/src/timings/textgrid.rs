@@ -5,6 +5,8 @@ use task::{Error, Result};
 
 use super::{Cue, Timings};
 
+type Tier = (String, Vec<Cue>);
+
 struct Values<'a>(&'a str);
 
 impl<'a> Values<'a> {
@@ -41,7 +43,7 @@ impl<'a> Values<'a> {
     }
 
     /// The end of the recording, and each interval tier's name and labelled intervals.
-    fn grid(&mut self) -> Option<(f64, Vec<(String, Vec<Cue>)>)> {
+    fn grid(&mut self) -> Option<(f64, Vec<Tier>)> {
         const SILENCES: [&str; 5] = ["", "<p:>", "<eps>", "<sil>", "<SIL>"];
         let (_, _, _, end, count) = (
             self.text()?,

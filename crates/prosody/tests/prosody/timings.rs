@@ -140,3 +140,25 @@ fn a_correction_moves_its_neighbour_and_cannot_end_before_it_starts() {
     );
     assert!(alignment().corrected(&BTreeMap::from([(1, [1.5, 1.2])]), None).is_err());
 }
+
+#[test]
+fn labels_find_their_lines_past_a_title_a_false_start_a_typo_and_a_skipped_line() {
+    let poem =
+        "the ferry has left\nwe walked home\nthe dog is asleep\nnobody asks\nit rains\nthe bread is hard\nI wait";
+    let labels = "0\t1\tHarbour\n2\t3\tthe ferry has left\n4\t5\twe walkd home\n6\t7\tthe dog is asleep\n7.5\t8\ter\n9\t10\tnobody asks\n11\t12\tit rains\n13\t14\tI wait";
+    let lines = heard(poem, labels, None).unwrap().lines;
+    assert_eq!(
+        lines.iter().map(|line| line.heard.start.unwrap_or(-1.0)).collect::<Vec<_>>(),
+        [2.0, 4.0, 6.0, 9.0, 11.0, -1.0, 13.0]
+    );
+    assert_eq!(lines[2].heard.pause, Some(0.5));
+}
+
+#[test]
+fn words_that_are_spelled_otherwise_invent_no_pause() {
+    let said = "it was the long summer of nineteen fourteen sleeping on the lawn all day";
+    let words: Vec<_> =
+        (0..).zip(said.split(' ')).map(|(at, word)| (f64::from(at) / 2.0, f64::from(at + 1) / 2.0, word)).collect();
+    let poem = "it was the long summer of 1914\nsleepin' on the lawn all day";
+    assert_eq!(heard(poem, &short_grid("words", &words), None).unwrap().lines[0].heard.pause, Some(0.0));
+}

@@ -28,7 +28,7 @@ pub fn rhyme_scheme(last_words: &[&str]) -> Vec<Option<usize>> {
     let slant =
         |a: usize, b: usize| sound(a, b, |x, y| x.rhymes_with(y, Rhyme::Slant) && x.rhyme_key().1 == y.rhyme_key().1);
     let mut groups: Vec<Option<usize>> = vec![None; words.len()];
-    let passes: [(&dyn Fn(usize, usize) -> bool, usize); 3] = [(&perfect, REACH), (&by_eye, 3), (&slant, 3)];
+    let passes = [(&perfect as &dyn Fn(usize, usize) -> bool, REACH), (&by_eye, 3), (&slant, 3)];
     for (pass, (rhymes, reach)) in passes.into_iter().enumerate() {
         // In unrhymed verse, near rhymes are accidents.
         if pass > 0 && groups.iter().flatten().count() * 3 < groups.len() {

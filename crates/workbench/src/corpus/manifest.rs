@@ -34,6 +34,11 @@ const TEXTS: [&str; 6] = ["txt", "md", "markdown", "xml", "tei", "docx"];
 const SOUNDS: [&str; 12] = ["wav", "flac", "aif", "aiff", "mp3", "ogg", "oga", "opus", "m4a", "mp4", "aac", "webm"];
 const TIMINGS: [&str; 3] = ["textgrid", "vtt", "srt"];
 
+/// Audacity's labels end in .txt too.
+fn holds_labels(path: &Path) -> bool {
+    crate::files::read_text(path).is_ok_and(|text| prosody::Timings::parse(&text).is_ok())
+}
+
 fn without_extension(path: &str) -> String {
     Path::new(path).with_extension("").to_string_lossy().replace('\\', "/")
 }
@@ -122,6 +127,7 @@ impl Manifest {
             })?;
             let extension = entry.path().extension().unwrap_or_default().to_string_lossy().to_lowercase();
             let kind = [&TEXTS[..], &SOUNDS, &TIMINGS].iter().position(|kind| kind.contains(&extension.as_str()));
+            let kind = if extension == "txt" && holds_labels(entry.path()) { Some(2) } else { kind };
             if let Some(kind) = kind.filter(|_| entry.file_type().is_file()) {
                 let name = entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_string_lossy().into_owned();
                 groups.entry(verse::fold(&without_extension(&name))).or_default()[kind].push(name);

@@ -118,10 +118,17 @@ impl Corpus {
         )
     }
 
-    /// Shards of another list of poems, or under other options, have other names and are never mixed in.
+    /// Shards of poems that have changed since, or under other options, have other names and are never mixed in.
     fn shard_files(&self, aligner: &str) -> Vec<PathBuf> {
         let options = self.options(aligner);
-        let run = files::digest(self.manifest.items.iter().map(|item| item.id.as_bytes()).chain([options.as_bytes()]));
+        let row = |item: &Item| {
+            let stamps = [Some(&item.text), item.audio.as_ref(), item.timings.as_ref()]
+                .map(|path| path?.metadata().ok().map(|file| (file.len(), file.modified().ok())));
+            format!("{:?}", (&item.id, &item.language, &item.author, &item.style, &item.translation_of, stamps))
+        };
+        // A single shard is always written anew, so it need not look at the files.
+        let rows: Vec<_> = self.manifest.items.iter().filter(|_| self.shard.count > 1).map(row).collect();
+        let run = files::digest(rows.iter().chain([&options]).map(String::as_bytes));
         (1..=self.shard.count)
             .map(|number| self.out.join("shards").join(format!("{}-{number}-of-{}.jsonl", &run[..8], self.shard.count)))
             .collect()

@@ -31,12 +31,16 @@ impl Venuti {
         let (mut table, mut pairs, mut by_source) = (Vec::new(), Vec::new(), BTreeMap::<_, Vec<f64>>::new());
         write_row(&mut table, ["id", "translation_of", "source_disfluency", "disfluency", "shift"]);
         for (id, poem, source) in poems.iter().filter_map(|(id, poem)| Some((id, poem, poem.source.as_ref()?))) {
+            // Files of several poems are paired in their order, if they hold equally many.
+            let count = |file: &str| poems.range(format!("{file}#")..format!("{file}$")).count();
+            let own = id.rsplit_once('#').filter(|(file, _)| count(file) == count(source));
+            let source = own.map_or_else(|| source.clone(), |(_, number)| format!("{source}#{number}"));
             let pair = poems
-                .get(source)
+                .get(&source)
                 .and_then(|source| source.by_reading.zip(poem.by_reading).or(source.by_text.zip(poem.by_text)));
             let numbers =
                 pair.map(|(from, to)| [from, to, to - from].map(|number| format!("{number:.2}"))).unwrap_or_default();
-            write_row(&mut table, [id, source].map(|name| cell(&name.as_str().into())).into_iter().chain(numbers));
+            write_row(&mut table, [id, &source].map(|name| cell(&name.as_str().into())).into_iter().chain(numbers));
             if let Some((from, to)) = pair {
                 pairs.push([from, to]);
                 by_source.entry(source).or_default().push(to - from);

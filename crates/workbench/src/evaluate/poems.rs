@@ -63,6 +63,7 @@ impl Workbench {
         data: &Path,
         count: usize,
         seed: u64,
+        effort: Option<usize>,
         judges: &Judges<'_>,
         listener: &dyn Listener,
     ) -> Result<Experiments> {
@@ -107,7 +108,17 @@ impl Workbench {
                 });
                 let topics = topics.collect::<Result<_>>()?;
                 let composed = method
-                    .map(|method| self.compose(Recipe { method, topics, ..recipe.clone() }, listener))
+                    .map(|method| {
+                        self.compose(
+                            Recipe {
+                                method,
+                                topics,
+                                effort: effort.filter(|_| method == Method::Verse),
+                                ..recipe.clone()
+                            },
+                            listener,
+                        )
+                    })
                     .transpose()?;
                 let text = composed.map_or_else(|| quatrain.clone(), |report| report.result.poem.text);
                 let (words, by_topic) = (
