@@ -107,14 +107,12 @@ def all_jobs(data: Path) -> list[Job]:
     return [
         Job("topic", ["topic", "regret", "harbour"], ("topics", {"recipe": topics}), {"topics": topics}),
         composing("compose, quatrain", ""),
-        composing("compose, 40 lines", "--lines 40", lines=40),
+        Job("compose, 40 lines", composing("", "--lines 40").command),
+        Job("compose, sonnet", composing("", "--form sonnet").command),
         composing("compose, effort 1", "--effort 1", effort=1),
         composing("compose, 10,000 bans", "--ban-list bans.txt", ban=bans),
         composing("compose, wope", "--method wope", method="wope"),
-        *(
-            composing(f"compose, {form}", f"--form {form}", form=form)
-            for form in ("haiku", "quatrain", "limerick", "sonnet")
-        ),
+        *(composing(f"compose, {form}", f"--form {form}", form=form) for form in ("haiku", "quatrain", "limerick")),
         composing("suggest five lines", "", "suggest"),
         Job("metaphors", ["metaphors", "regret", "harbour"], ("metaphors", {"recipe": topics}), {"metaphors": topics}),
         *text_jobs(data),

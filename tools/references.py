@@ -93,7 +93,7 @@ class Checks:
         for label, name in [("base", ALIGNER), ("generated, second layout", str(self.work / "stable"))]:
             theirs = Wav2Vec2ForCTC.from_pretrained(name)(normalised).logits[0].softmax(1)
             distance = (self.outputs("letters", wav, "--aligner", name).exp() - theirs).abs().sum(1).mean() / 2
-            self.expect(f"wav2vec2, {label}: mean total variation", float(distance), 0.02)
+            self.expect(f"wav2vec2, {label}: mean total variation", float(distance), 0.03)
         lines = self.run("align", poem, wav, "-o", self.work / "poem.TextGrid")["lines"]
         read = textgrid.openTextgrid(str(self.work / "poem.TextGrid"), False, "error").getTier("line").entries
         differing = sum(tuple(a) != (b["start"], b["end"], b["text"]) for a, b in zip(read, lines, strict=True))

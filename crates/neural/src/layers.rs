@@ -35,11 +35,7 @@ impl Linear {
     /// Several layers over one input as a single product. Each part is a name and its number of outputs.
     pub fn stacked(weights: &mut Weights<'_>, parts: &[(String, usize)], inputs: usize, biased: bool) -> Result<Self> {
         let outputs = parts.iter().map(|(_, outputs)| outputs).sum();
-        let gather = |checkpoint: &Checkpoint<'_>, kind: &str, width: usize| {
-            let parts =
-                parts.iter().map(|(name, outputs)| checkpoint.values(&format!("{name}.{kind}"), outputs * width));
-            Ok(parts.collect::<Result<Vec<_>>>()?.concat())
-        };
+        let gather = |checkpoint: &Checkpoint<'_>, kind: &str, width: usize| gather(checkpoint, parts, kind, width);
         let matrix = weights.matrix(outputs, inputs, |checkpoint| gather(checkpoint, "weight", inputs))?;
         let bias = biased.then(|| weights.vector_from(outputs, |checkpoint| gather(checkpoint, "bias", 1)));
         Ok(Self { matrix, bias: bias.transpose()? })
@@ -57,6 +53,59 @@ impl Linear {
         let mut y = self.matrix.slide(x, stride);
         if let Some(bias) = &self.bias {
             each_row(&mut y, self.outputs(), |row| vector::add(row, bias.values()));
+        }
+        y
+    }
+}
+
+/// The tensors of one kind of several layers, one after another.
+fn gather(checkpoint: &Checkpoint<'_>, parts: &[(String, usize)], kind: &str, width: usize) -> Result<Vec<f32>> {
+    let parts = parts.iter().map(|(name, outputs)| checkpoint.values(&format!("{name}.{kind}"), outputs * width));
+    Ok(parts.collect::<Result<Vec<_>>>()?.concat())
+}
+
+/// A layer without a bias that may also keep what rounding took from its weights, for the few rows that need it.
+pub(crate) struct Refined {
+    linear: Linear,
+    remainder: Option<Matrix>,
+}
+
+impl Refined {
+    pub fn stacked(weights: &mut Weights<'_>, parts: &[(String, usize)], inputs: usize, refine: bool) -> Result<Self> {
+        let linear = Linear::stacked(weights, parts, inputs, false)?;
+        let remainder = |checkpoint: &Checkpoint<'_>| {
+            let mut values = gather(checkpoint, parts, "weight", inputs)?;
+            let rounded = Matrix::from_bytes(
+                &Matrix::quantize(&values, inputs),
+                values.len() / inputs,
+                inputs,
+                crate::Kernel::best(),
+            )?;
+            values
+                .chunks_mut(inputs)
+                .enumerate()
+                .for_each(|(output, row)| vector::add_scaled(row, -1.0, &rounded.row(output)));
+            Ok(values)
+        };
+        let outputs = parts.iter().map(|(_, outputs)| outputs).sum();
+        Ok(Self { linear, remainder: refine.then(|| weights.matrix(outputs, inputs, remainder)).transpose()? })
+    }
+
+    /// Rows of `x` lie `stride` apart. Those in `exact` get the remainder too.
+    pub fn slide(&self, x: &[f32], stride: usize, exact: &[usize]) -> Vec<f32> {
+        let mut y = self.linear.slide(x, stride);
+        for (remainder, &row) in self.remainder.iter().cycle().zip(exact) {
+            // The few huge values go apart from the others, which they would leave no bits.
+            let own = &x[row * stride..][..remainder.inputs()];
+            let huge = own.iter().fold(0f32, |peak, value| peak.max(value.abs())) / 64.0;
+            let parts = [true, false]
+                .map(|wanted| own.iter().map(move |&value| if (value.abs() > huge) == wanted { value } else { 0.0 }));
+            let mut sum = remainder.apply(own);
+            self.linear
+                .apply(&parts.into_iter().flatten().collect::<Vec<_>>())
+                .chunks(sum.len())
+                .for_each(|part| vector::add(&mut sum, part));
+            y[row * sum.len()..][..sum.len()].copy_from_slice(&sum);
         }
         y
     }

@@ -6,7 +6,7 @@ use task::{Error, Result};
 use crate::attention::{Heads, Pass};
 use crate::config::head_width;
 use crate::decoder::{Body, Shape};
-use crate::layers::{Linear, Norm, each_row};
+use crate::layers::{Linear, Norm, Refined, each_row};
 use crate::{Config, Weights, vector};
 
 /// A Llama-type decoder (Touvron et al. 2023), such as SmolLM2.
@@ -23,8 +23,8 @@ struct Block {
     qkv: Linear,
     merge: Linear,
     feed_norm: Norm,
-    gate_and_widen: Linear,
-    narrow: Linear,
+    gate_and_widen: Refined,
+    narrow: Refined,
 }
 
 #[derive(Deserialize)]
@@ -79,14 +79,17 @@ impl Llama {
             let name = |part: &str| format!("layers.{index}.{part}");
             let qkv = [("q", queries), ("k", keys), ("v", keys)];
             let qkv = qkv.map(|(kind, count)| (name(&format!("self_attn.{kind}_proj")), count * heads.width));
+            // An early layer gives a text's first token huge activations, and the last layers take them away again
+            // (Sun et al. 2024). Eight bits are too few for what is left of that difference.
+            let refine = index < 4 || index + 3 >= shape.layers;
             let wide = [(name("mlp.gate_proj"), inner), (name("mlp.up_proj"), inner)];
             Ok(Block {
                 attention_norm: Norm::rms(weights, &name("input_layernorm"), width, epsilon)?,
                 qkv: Linear::stacked(weights, &qkv, width, false)?,
                 merge: Linear::stacked(weights, &[(name("self_attn.o_proj"), width)], queries * heads.width, false)?,
                 feed_norm: Norm::rms(weights, &name("post_attention_layernorm"), width, epsilon)?,
-                gate_and_widen: Linear::stacked(weights, &wide, width, false)?,
-                narrow: Linear::stacked(weights, &[(name("mlp.down_proj"), width)], inner, false)?,
+                gate_and_widen: Refined::stacked(weights, &wide, width, refine)?,
+                narrow: Refined::stacked(weights, &[(name("mlp.down_proj"), width)], inner, refine)?,
             })
         };
         let blocks = (0..shape.layers).map(block).collect::<Result<_>>()?;
@@ -110,20 +113,25 @@ impl Llama {
 
 impl Body for Llama {
     fn transform(&self, x: &mut [f32], pass: &mut Pass<'_>) {
+        if x.is_empty() {
+            return;
+        }
         let turn = |position: u32| self.angles.iter().map(|angle| (position as f32 * angle).sin_cos()).collect();
         let turns: Vec<_> = pass.positions().map(turn).collect();
+        let firsts: Vec<_> =
+            pass.positions().enumerate().filter(|(_, position)| *position == 0).map(|(row, _)| row).collect();
         for block in &self.blocks {
             let mut qkv = block.qkv.apply(&block.attention_norm.apply(x)); // [rows, queries + 2 keys, head width]
             self.rotate(&mut qkv, &turns);
             vector::add(x, &block.merge.apply(&pass.attend(&qkv)));
-            let mut wide = block.gate_and_widen.apply(&block.feed_norm.apply(x)); // [rows, 2, inner]
-            let stride = block.gate_and_widen.outputs();
+            let mut wide = block.gate_and_widen.slide(&block.feed_norm.apply(x), x.len() / turns.len(), &firsts); // [rows, 2, inner]
+            let stride = wide.len() / turns.len();
             each_row(&mut wide, stride, |row| {
                 let (gate, up) = row.split_at_mut(stride / 2);
                 rten_vecmath::Silu {}.map_mut(gate);
                 gate.iter_mut().zip(up).for_each(|(gate, up)| *gate *= *up);
             });
-            vector::add(x, &block.narrow.slide(&wide, stride));
+            vector::add(x, &block.narrow.slide(&wide, stride, &firsts));
         }
     }
 
