@@ -16,7 +16,7 @@ use crate::resample::Channel;
 use crate::{RATE, Seconds, Sound, edits};
 
 /// The longest recording: a whole evening's reading.
-pub const LONGEST: Seconds = 3.0 * 3600.0;
+const LONGEST: Seconds = 3.0 * 3600.0;
 const MOST_CHANNELS: usize = 8;
 const RATES: std::ops::RangeInclusive<usize> = 4_000..=384_000;
 const CONVERT: &str = "save it as WAV, FLAC, AIFF, MP3, M4A, Ogg or WebM";

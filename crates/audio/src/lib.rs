@@ -10,7 +10,7 @@ mod resample;
 mod sound;
 mod spectrum;
 
-pub use decode::{LONGEST, Source};
+pub use decode::Source;
 pub use ffv::{FFV_WIDTH, ffv};
 pub use loudness::Loudness;
 pub use mfcc::{MFCC_WIDTH, mfcc};

@@ -99,15 +99,14 @@ impl Network {
         Ok(Self { note, model, weights })
     }
 
-    /// The probability of each label.
-    pub fn classify(&self, sample: &Sample) -> Vec<f32> {
-        self.model.consider(&self.weights, sample).0
-    }
-
     /// The place of the likeliest label.
     pub fn predict(&self, sample: &Sample) -> usize {
-        neural::vector::best(&self.classify(sample), 1).first().map_or(0, |&label| label as usize)
+        likeliest(&self.model.consider(&self.weights, sample).0)
     }
+}
+
+fn likeliest(probabilities: &[f32]) -> usize {
+    neural::vector::best(probabilities, 1).first().map_or(0, |&label| label as usize)
 }
 
 /// The styles that a label stands for, if it is not one of a user's own set.
@@ -134,7 +133,7 @@ impl Analysis {
             (attention.len() < self.lines.len())
                 .then(|| format!("the network read only the first {} lines", attention.len())),
         );
-        let best = network.predict(&sample);
+        let best = likeliest(&probabilities);
         if let Some(styles) = network
             .labels()
             .iter()
