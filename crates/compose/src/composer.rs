@@ -117,8 +117,14 @@ impl Composer {
         space: Option<&'a WordSpace>,
         watcher: &'a dyn Watcher,
     ) -> Search<'a> {
-        let setting =
-            constraints::Setting { plan, topics, space, vocabulary: &self.vocabulary, schooling: self.schooling };
+        let setting = constraints::Setting {
+            plan,
+            topics,
+            space,
+            model: self.model(),
+            vocabulary: &self.vocabulary,
+            schooling: self.schooling,
+        };
         Search::new(self.model(), &self.vocabulary, plan, constraints::all(setting), watcher)
     }
 

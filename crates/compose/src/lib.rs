@@ -7,6 +7,7 @@ mod beam;
 mod composer;
 mod composition;
 mod constraints;
+mod critic;
 mod draft;
 mod embedder;
 mod line;
@@ -23,6 +24,7 @@ mod wave;
 
 pub use composer::{Composer, Listener};
 pub use composition::{ComposedLine, ComposedWord, Composition, Metaphor};
+pub use critic::RatedLines;
 pub use embedder::{Embedder, WordSpace};
 pub use metaphor::Detector;
 pub use plan::Plan;

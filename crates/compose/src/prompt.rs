@@ -68,7 +68,7 @@ pub(crate) fn title(plan: &Plan, topics: &[Topic], schooling: Schooling) -> Stri
     format!("{kind}: {title}\n")
 }
 
-fn capitalise(word: &str) -> String {
+pub(crate) fn capitalise(word: &str) -> String {
     let mut letters = word.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

@@ -31,7 +31,7 @@ impl Composer {
         let mut drafts = sample::lines(
             &search,
             &[start],
-            Breadth { lanes: (lines + lines / 4).min(30), lines, poems: 1 },
+            Breadth { lanes: (lines + lines / 4).min(30), lines, poems: 1, prunes: false },
             &mut random,
             &|line| listener.line(&ComposedLine::new(line, topics, space, false)),
         )?;

@@ -21,16 +21,18 @@ pub(crate) struct Breadth {
     pub lines: usize,
     /// Poems that go on to the next line.
     pub poems: usize,
+    /// Whether weak beginnings give way to strong ones. That makes the best line better, and the others more like it.
+    pub prunes: bool,
 }
 
 impl Breadth {
     pub fn of_effort(effort: usize) -> Self {
-        let (lanes, lines, poems) = [(4, 3, 1), (10, 8, 2), (20, 16, 3), (30, 48, 6), (40, 140, 12)][effort - 1];
-        Self { lanes, lines, poems }
+        let (lanes, lines, poems) = [(5, 4, 1), (14, 10, 2), (30, 25, 3), (60, 52, 5), (120, 110, 9)][effort - 1];
+        Self { lanes, lines, poems, prunes: true }
     }
 }
 
-const TEMPERATURE: f32 = 0.62;
+const TEMPERATURE: f32 = 0.56;
 /// Choices this far below the best are noise more often than invention.
 const REACH: f32 = 4.0;
 /// A line that needed a token less likely than this has lost its grammar, and its lane starts again.
@@ -54,6 +56,9 @@ pub(crate) fn lines(
         search.watcher.check()?;
         if finished.len() >= breadth.lines || step >= patience && !finished.is_empty() {
             break;
+        }
+        if breadth.prunes && step % 2 == 0 && finished.len() < breadth.lines / 2 {
+            prune(search, &mut lanes);
         }
         let wanted = breadth.lanes.min((breadth.lines + breadth.lanes / 4).saturating_sub(finished.len()));
         // A lane that is given up goes on from a surviving one, which saves the steps up to there.
@@ -88,6 +93,21 @@ pub(crate) fn lines(
     }
     finished.sort_by(|a, b| b.merit.total_cmp(&a.merit));
     Ok(finished)
+}
+
+/// Gives up the lanes that promise least. Copies of the others take their places.
+fn prune(search: &Search<'_>, lanes: &mut Vec<Draft>) {
+    const SHARE: f32 = 0.38;
+    /// The tokens of a usual line. A shorter beginning says less about the whole.
+    const WHOLE: f32 = 10.0;
+    let merits: Vec<f32> = lanes.par_iter().map(|lane| search.merit(lane)).collect();
+    let usual = merits.iter().sum::<f32>() / merits.len() as f32;
+    let promise =
+        |lane: &Draft, merit: f32| lane.merit + (merit - usual) * (lane.likelihoods.len() as f32 / WHOLE).min(1.0);
+    let mut ranked: Vec<_> = lanes.drain(..).zip(merits).map(|(lane, merit)| (promise(&lane, merit), lane)).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    ranked.truncate(ranked.len() - (SHARE * ranked.len() as f32) as usize);
+    lanes.extend(ranked.into_iter().map(|(_, lane)| lane));
 }
 
 fn same_words(a: &Line, b: &Line) -> bool {

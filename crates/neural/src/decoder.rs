@@ -1,3 +1,4 @@
+use std::ops::Range;
 use std::sync::Arc;
 
 use task::Result;
@@ -21,6 +22,12 @@ pub trait LanguageModel: Send + Sync {
 
     /// The input embeddings of `tokens`, one after another.
     fn embeddings(&self, tokens: &[Token]) -> Vec<f32>;
+
+    /// What the model has made of some tokens of a context: the mean of their attention values in every layer. It is
+    /// empty for a model that keeps no cache.
+    fn gist(&self, _context: &Context, _tokens: Range<usize>) -> Vec<f32> {
+        Vec::new()
+    }
 
     /// Reads a long text that many drafts will share, and returns the log-probabilities of what follows it.
     fn read(&self, context: &mut Context, tokens: &[Token]) -> Vec<f32> {
@@ -140,6 +147,17 @@ impl LanguageModel for Decoder {
 
     fn embeddings(&self, tokens: &[Token]) -> Vec<f32> {
         self.embeddings.rows(tokens.iter().copied())
+    }
+
+    fn gist(&self, context: &Context, tokens: Range<usize>) -> Vec<f32> {
+        let Heads { keys, width, .. } = self.shape.heads;
+        let mut gist = vec![0.0; self.shape.layers * keys * width];
+        for entry in &context.entries[tokens.clone()] {
+            for (sum, both) in gist.chunks_mut(width).zip(entry.chunks(2 * width)) {
+                vector::add_scaled(sum, (tokens.len() as f32).recip(), &both[width..]);
+            }
+        }
+        gist
     }
 
     fn read(&self, context: &mut Context, tokens: &[Token]) -> Vec<f32> {

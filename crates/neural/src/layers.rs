@@ -64,7 +64,7 @@ fn gather(checkpoint: &Checkpoint<'_>, parts: &[(String, usize)], kind: &str, wi
     Ok(parts.collect::<Result<Vec<_>>>()?.concat())
 }
 
-/// A layer without a bias that may also keep what rounding took from its weights, for the few rows that need it.
+/// A layer without a bias that is more exact for a few rows. It may also keep what rounding took from its weights.
 pub(crate) struct Refined {
     linear: Linear,
     remainder: Option<Matrix>,
@@ -91,20 +91,22 @@ impl Refined {
         Ok(Self { linear, remainder: refine.then(|| weights.matrix(outputs, inputs, remainder)).transpose()? })
     }
 
-    /// Rows of `x` lie `stride` apart. Those in `exact` get the remainder too.
+    pub fn apply(&self, x: &[f32], exact: &[usize]) -> Vec<f32> {
+        self.slide(x, self.linear.matrix.inputs(), exact)
+    }
+
+    /// Rows of `x` lie `stride` apart. Those in `exact` keep more bits, and get the remainder too.
     pub fn slide(&self, x: &[f32], stride: usize, exact: &[usize]) -> Vec<f32> {
-        let mut y = self.linear.slide(x, stride);
-        for (remainder, &row) in self.remainder.iter().cycle().zip(exact) {
+        let (matrix, mut y) = (&self.linear.matrix, self.linear.slide(x, stride));
+        for &row in exact {
             // The few huge values go apart from the others, which they would leave no bits.
-            let own = &x[row * stride..][..remainder.inputs()];
+            let own = &x[row * stride..][..matrix.inputs()];
             let huge = own.iter().fold(0f32, |peak, value| peak.max(value.abs())) / 64.0;
             let parts = [true, false]
                 .map(|wanted| own.iter().map(move |&value| if (value.abs() > huge) == wanted { value } else { 0.0 }));
-            let mut sum = remainder.apply(own);
-            self.linear
-                .apply(&parts.into_iter().flatten().collect::<Vec<_>>())
-                .chunks(sum.len())
-                .for_each(|part| vector::add(&mut sum, part));
+            let mut sum = self.remainder.as_ref().map_or_else(|| vec![0.0; matrix.outputs()], |rest| rest.apply(own));
+            let products = matrix.apply_precisely(&parts.into_iter().flatten().collect::<Vec<_>>());
+            products.chunks(sum.len()).for_each(|part| vector::add(&mut sum, part));
             y[row * sum.len()..][..sum.len()].copy_from_slice(&sum);
         }
         y

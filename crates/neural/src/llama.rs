@@ -6,7 +6,7 @@ use task::{Error, Result};
 use crate::attention::{Heads, Pass};
 use crate::config::head_width;
 use crate::decoder::{Body, Shape};
-use crate::layers::{Linear, Norm, Refined, each_row};
+use crate::layers::{Norm, Refined, each_row};
 use crate::{Config, Weights, vector};
 
 /// A Llama-type decoder (Touvron et al. 2023), such as SmolLM2.
@@ -20,8 +20,8 @@ pub(crate) struct Llama {
 
 struct Block {
     attention_norm: Norm,
-    qkv: Linear,
-    merge: Linear,
+    qkv: Refined,
+    merge: Refined,
     feed_norm: Norm,
     gate_and_widen: Refined,
     narrow: Refined,
@@ -85,8 +85,8 @@ impl Llama {
             let wide = [(name("mlp.gate_proj"), inner), (name("mlp.up_proj"), inner)];
             Ok(Block {
                 attention_norm: Norm::rms(weights, &name("input_layernorm"), width, epsilon)?,
-                qkv: Linear::stacked(weights, &qkv, width, false)?,
-                merge: Linear::stacked(weights, &[(name("self_attn.o_proj"), width)], queries * heads.width, false)?,
+                qkv: Refined::stacked(weights, &qkv, width, refine)?,
+                merge: Refined::stacked(weights, &[(name("self_attn.o_proj"), width)], queries * heads.width, refine)?,
                 feed_norm: Norm::rms(weights, &name("post_attention_layernorm"), width, epsilon)?,
                 gate_and_widen: Refined::stacked(weights, &wide, width, refine)?,
                 narrow: Refined::stacked(weights, &[(name("mlp.down_proj"), width)], inner, refine)?,
@@ -121,10 +121,10 @@ impl Body for Llama {
         let firsts: Vec<_> =
             pass.positions().enumerate().filter(|(_, position)| *position == 0).map(|(row, _)| row).collect();
         for block in &self.blocks {
-            let mut qkv = block.qkv.apply(&block.attention_norm.apply(x)); // [rows, queries + 2 keys, head width]
+            let mut qkv = block.qkv.apply(&block.attention_norm.apply(x), &firsts); // [rows, queries + 2 keys, head width]
             self.rotate(&mut qkv, &turns);
-            vector::add(x, &block.merge.apply(&pass.attend(&qkv)));
-            let mut wide = block.gate_and_widen.slide(&block.feed_norm.apply(x), x.len() / turns.len(), &firsts); // [rows, 2, inner]
+            vector::add(x, &block.merge.apply(&pass.attend(&qkv), &firsts));
+            let mut wide = block.gate_and_widen.apply(&block.feed_norm.apply(x), &firsts); // [rows, 2, inner]
             let stride = wide.len() / turns.len();
             each_row(&mut wide, stride, |row| {
                 let (gate, up) = row.split_at_mut(stride / 2);

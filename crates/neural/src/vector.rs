@@ -2,7 +2,7 @@
 
 use multiversion::multiversion;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
-use rten_simd::SimdOp;
+use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_tensor::NdTensorView;
 
 #[inline(always)]
@@ -61,12 +61,41 @@ pub fn mean_row(rows: &[f32], width: usize) -> Vec<f32> {
     mean
 }
 
-pub fn softmax(x: &mut [f32]) {
-    rten_vecmath::Softmax::new_mut(x).dispatch();
+/// Takes the largest value from all. `rten-vecmath`'s own softmax makes a call for each vector of this step.
+#[multiversion(targets("x86_64+avx2"))]
+fn lower_to_zero(x: &mut [f32]) {
+    let (chunks, rest) = x.as_chunks::<16>();
+    let mut lanes = [f32::MIN; 16];
+    for chunk in chunks {
+        lanes = std::array::from_fn(|lane| if chunk[lane] > lanes[lane] { chunk[lane] } else { lanes[lane] });
+    }
+    let largest = lanes.iter().chain(rest).fold(f32::MIN, |a, &b| if b > a { b } else { a });
+    x.iter_mut().for_each(|x| *x -= largest);
 }
 
+/// Replaces each value with its exponential, and returns their sum.
+fn exponentials(x: &mut [f32]) -> f32 {
+    rten_vecmath::Exp {}.map_mut(x);
+    rten_vecmath::Sum::new(x).dispatch()
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+pub fn softmax(x: &mut [f32]) {
+    lower_to_zero(x);
+    let inverse = exponentials(x).recip();
+    x.iter_mut().for_each(|x| *x *= inverse);
+}
+
+#[multiversion(targets("x86_64+avx2"))]
 pub fn log_softmax(x: &mut [f32]) {
-    rten_vecmath::LogSoftmax::new_mut(x).dispatch();
+    lower_to_zero(x);
+    let (mut sum, mut copy) = (0.0, [0.0; 1024]);
+    for part in x.chunks(copy.len()) {
+        copy[..part.len()].copy_from_slice(part);
+        sum += exponentials(&mut copy[..part.len()]);
+    }
+    let logarithm = f32::ln(sum);
+    x.iter_mut().for_each(|x| *x -= logarithm);
 }
 
 /// `[rows, columns]` to `[columns, rows]`.
@@ -91,9 +120,10 @@ pub fn best(scores: &[f32], count: usize) -> Vec<u32> {
     let mut kept: Vec<u32> = Vec::new();
     let order = |a: &u32, b: &u32| scores[*b as usize].total_cmp(&scores[*a as usize]).then(a.cmp(b));
     let mut floor = f32::NEG_INFINITY;
-    for (place, &score) in (0..).zip(scores) {
-        if score > floor {
-            kept.push(place);
+    for (start, chunk) in (0..).step_by(32).zip(scores.chunks(32)) {
+        // Most chunks hold nothing of interest, and this test vectorises.
+        if chunk.iter().fold(false, |any, &score| any | (score > floor)) {
+            kept.extend((start..).zip(chunk).filter(|&(_, &score)| score > floor).map(|(place, _)| place));
             if kept.len() > 2 * count {
                 floor = scores[*kept.select_nth_unstable_by(count, order).1 as usize];
                 kept.truncate(count);

@@ -115,7 +115,8 @@ fn convolution(weights: &mut Weights<'_>, sizes: &Sizes, index: usize) -> Result
     let bias = sizes.conv_bias.then(|| weights.vector(&name("conv.bias"), outputs)).transpose()?;
     let norm = (sizes.feat_extract_norm == "layer")
         .then(|| Norm::layer(weights, &name("layer_norm"), outputs, CONVOLUTION_EPSILON));
-    Ok((Linear::new(matrix, bias), norm.transpose()?))
+    // Errors this early count most.
+    Ok((Linear::new(matrix.precise(), bias), norm.transpose()?))
 }
 
 /// The grouped convolution that gives positions. It is stored as a direction and, for each tap, a length.

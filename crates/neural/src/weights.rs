@@ -12,7 +12,7 @@ use task::{Error, Result, Watcher};
 use crate::{Checkpoint, Config, Kernel, Matrix, Token};
 
 /// Changes whenever a converted file's layout does, so that older conversions are made again.
-pub const FORMAT_VERSION: u32 = 2;
+pub const FORMAT_VERSION: u32 = 3;
 
 /// Every blob starts on a cache line.
 const ALIGNMENT: usize = 64;

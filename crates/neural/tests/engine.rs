@@ -79,8 +79,11 @@ fn every_kernel_type_and_sharding_gives_the_same_scores() {
         let scores =
             |dtype, shards, kernel| after(&load(&model, dtype, shards, kernel), &mut Context::default(), &text(30));
         let plain = scores(Dtype::F32, 1, Kernel::best());
-        assert_eq!(plain, scores(Dtype::F32, 3, Kernel::Avx2));
-        assert!(distance(&plain, &scores(Dtype::F32, 1, Kernel::Portable)) < 2e-3);
+        let portable = scores(Dtype::F32, 1, Kernel::Portable);
+        assert_eq!(plain, scores(Dtype::F32, 3, Kernel::best()));
+        assert!(distance(&portable, &scores(Dtype::F32, 1, Kernel::Avx2)) < 2e-3);
+        // The kernel with 8-bit activations rounds about as coarsely as the weights do.
+        assert!(distance(&portable, &plain) < 0.1);
         assert!(
             [Dtype::F16, Dtype::BF16]
                 .into_iter()

@@ -115,7 +115,10 @@ fn markdown_gives_a_title_and_keeps_every_line() {
 #[test]
 fn what_is_no_poem_or_past_a_limit_is_refused_as_such() {
     let deep = format!("<lg>{}<l>a</l>{}</lg>", "<hi>".repeat(100_000), "</hi>".repeat(100_000));
+    let entities = |value: &str, uses| format!("<!DOCTYPE l [<!ENTITY a '{value}'>]><l>{}</l>", "&a;".repeat(uses));
+    assert_eq!(poem(entities("&#383;o ", 2)).lines[0].text, "ſo ſo");
     let cases = [
+        (entities(&"la ".repeat(100_000), 100_000).into_bytes(), ErrorKind::TooLarge),
         (Vec::new(), ErrorKind::Malformed),
         (vec![0, 1, 2, 3, 200, 0], ErrorKind::Malformed),
         (b"%PDF-1.7".to_vec(), ErrorKind::Unsupported),

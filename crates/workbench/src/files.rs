@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
+use atomic_write_file::AtomicWriteFile;
 use memmap2::Mmap;
 use serde::de::DeserializeOwned;
 use task::{Error, Result};
@@ -99,31 +100,30 @@ pub(crate) fn read_records<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     records(path)?.collect()
 }
 
-fn temporary_beside(path: &Path) -> Result<tempfile::NamedTempFile> {
+/// A file that takes the place of `path` once it is committed. On Linux it has no name until then, so that not even a
+/// kill leaves a part of it behind. A link stays a link.
+fn replacement(path: &Path) -> Result<AtomicWriteFile> {
     if path.is_dir() {
         return Err(at(path)(std::io::Error::from(std::io::ErrorKind::IsADirectory)));
     }
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Made as any new file is, so that it gets the usual permissions and not a temporary file's.
-    tempfile::Builder::new().prefix(PARTIAL).make_in(folder, |path| File::create_new(path)).map_err(at(path))
+    if path.exists() && !path.is_file() {
+        let hint = "name an ordinary file; --json prints results for other programs";
+        return Err(Error::settings("this is a device or a pipe, and cannot be replaced", hint).at(path.display()));
+    }
+    AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path)).map_err(at(path))
 }
-
-/// Begins the name of a file that is still being written.
-pub(crate) const PARTIAL: &str = ".versewave-partial-";
 
 /// Fails now if writing to `path` would fail after the work.
 pub fn check_writable(path: &Path) -> Result<()> {
-    temporary_beside(path).map(drop)
+    replacement(path).map(drop)
 }
 
-/// Writes a file under another name, and renames it when it is whole.
+/// Writes a file whole, or leaves it as it was.
 pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let mut file = temporary_beside(path)?;
-    let mut writer = BufWriter::new(file.as_file_mut());
+    let mut writer = BufWriter::new(replacement(path)?);
     fill(&mut writer)
         .map_err(|error| if error.kind == task::ErrorKind::Unavailable { at(path)(error) } else { error })?;
-    writer.into_inner().map_err(|error| at(path)(error.into_error()))?.sync_data().map_err(at(path))?;
-    file.persist(path).map(drop).map_err(|error| at(path)(error.error))
+    writer.into_inner().map_err(|error| at(path)(error.into_error()))?.commit().map_err(at(path))
 }
 
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {

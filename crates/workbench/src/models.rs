@@ -121,10 +121,15 @@ impl Workbench {
                 let bytes = if checksum == files::digest([bytes]).as_bytes() { bytes } else { &[] };
                 WordSpace::from_bytes(bytes, &embedder.model, self.settings.kernel)
             };
-            let model = stored(&path, open, |out| {
-                let bytes = WordSpace::embed_dictionary(&embedder.model, watcher)?;
-                Ok(out.write_all(&[files::digest([&bytes[..]]).as_bytes(), &bytes].concat())?)
-            })?;
+            let model = stored(
+                &path,
+                |file| file.ends_with(".words"),
+                open,
+                |out| {
+                    let bytes = WordSpace::embed_dictionary(&embedder.model, watcher)?;
+                    Ok(out.write_all(&[files::digest([&bytes[..]]).as_bytes(), &bytes].concat())?)
+                },
+            )?;
             Ok(Loaded { model, source: embedder.source.clone(), converted: path })
         })
     }
@@ -150,17 +155,23 @@ impl Workbench {
             adapter.unwrap_or_default(),
             &neural::FORMAT_VERSION.to_le_bytes(),
         ]);
-        let converted = self.converted_folder(name).join(format!("{key}.weights"));
+        let [variant, other] = if adapter.is_some() { ["tuned", "plain"] } else { ["plain", "tuned"] };
+        let converted = self.converted_folder(name).join(format!("{variant}-{key}.weights"));
         let open = |path: &Path| N::build(&config, &mut Weights::mapped(files::map(path)?, self.settings.kernel)?);
-        let network = stored(&converted, open, |out| {
-            let shards = repository.weights()?.iter().map(|path| files::map(path)).collect::<Result<Vec<_>>>()?;
-            neural::convert::<N>(
-                &config,
-                &Checkpoint::new(shards.iter().map(|shard| &shard[..]).chain(adapter))?,
-                out,
-                watcher,
-            )
-        });
+        let network = stored(
+            &converted,
+            |file| !file.starts_with(other),
+            open,
+            |out| {
+                let shards = repository.weights()?.iter().map(|path| files::map(path)).collect::<Result<Vec<_>>>()?;
+                neural::convert::<N>(
+                    &config,
+                    &Checkpoint::new(shards.iter().map(|shard| &shard[..]).chain(adapter))?,
+                    out,
+                    watcher,
+                )
+            },
+        );
         let model = finish(network.map_err(in_model)?, &vocabulary).map_err(in_model)?;
         Ok(Loaded { model, source: (repository.name, repository.revision), converted })
     }
@@ -225,17 +236,19 @@ impl Workbench {
 }
 
 /// Opens a file that can be made again, and makes it if it is missing or damaged. One process makes it at a time.
+///
+/// The files beside it that it `replaces` are removed, so that each update does not leave a model's worth of disk.
 fn stored<T>(
     path: &Path,
+    replaces: impl Fn(&str) -> bool,
     open: impl Fn(&Path) -> Result<T>,
     make: impl FnOnce(&mut dyn Write) -> Result<()>,
 ) -> Result<T> {
     open(path).or_else(|_| {
         let _lock = files::lock(&path.with_file_name("lock"))?;
         open(path).or_else(|_| {
-            // Under the lock, a partial file can only be what a killed process left.
             for entry in path.parent().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten() {
-                if entry.file_name().to_string_lossy().starts_with(files::PARTIAL) {
+                if entry.file_name().to_str().is_some_and(|file| file != "lock" && replaces(file)) {
                     fs::remove_file(entry.path()).ok();
                 }
             }

@@ -78,6 +78,12 @@ pub fn metaphor(workbench: &crate::Workbench, data: &Path, out: &Path, watcher: 
     files::write(out, serde_json::to_string(&detector).expect("the weights are numbers") + "\n")
 }
 
+/// The critic of composed lines, from a file of rated ones.
+pub fn critic(workbench: &crate::Workbench, ratings: &Path, out: &Path, watcher: &dyn Watcher) -> Result<()> {
+    let composer = workbench.composer(crate::models::VERSE_MODEL, compose::Method::Verse, watcher)?;
+    files::write(out, composer.model.fit_critic(&files::read_records(ratings)?, watcher)?)
+}
+
 /// The spectrum's gates, from `poems/styles.jsonl` and the project's own examples.
 pub fn spectrum(data: &Path, out: &Path) -> Result<()> {
     let poems = crate::evaluate::styled_poems(data)?;

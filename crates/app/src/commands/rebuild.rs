@@ -38,6 +38,8 @@ enum What {
     Spectrum(Paths),
     /// The metaphor detector
     Metaphor(Paths),
+    /// The critic of composed lines; DATA is the file of rated lines
+    Critic(Paths),
 }
 
 #[derive(Args)]
@@ -52,6 +54,7 @@ impl Rebuild {
         match self.what {
             What::Metaphor(paths) => rebuild::metaphor(workbench, &paths.data, &paths.output, terminal),
             What::Grammar { paths, language } => rebuild::grammar(&paths.data, language, &paths.output, terminal),
+            What::Critic(paths) => rebuild::critic(workbench, &paths.data, &paths.output, terminal),
             What::Spectrum(paths) => rebuild::spectrum(&paths.data, &paths.output),
             What::Lexicon { data, cmudict, words, output } => rebuild::lexicon(&cmudict, &words, &data, &output),
         }

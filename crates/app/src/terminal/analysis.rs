@@ -71,7 +71,8 @@ pub fn view(poem: &Analyzed) -> String {
     if let Some(scheme) = analysis.rhyme_scheme.as_ref().filter(|_| analysis.lines.len() <= 40) {
         let counts: Vec<_> =
             analysis.lines.iter().filter_map(|line| Some(line.scansion.as_ref()?.syllables.to_string())).collect();
-        rows.push(format!("Rhyme {scheme}; syllables {}", counts.join(" ")));
+        let rhyme = if scheme.contains('a') { format!("Rhyme {scheme}") } else { "No rhyme".to_owned() };
+        rows.push(format!("{rhyme}; syllables {}", counts.join(" ")));
     }
     rows.join("\n") + &format!("\n{FAINT}› weak break   » strong break{FAINT:#}\n")
 }

@@ -99,3 +99,15 @@ fn a_full_disk_is_an_error_and_the_old_file_stays_whole() {
     .fails(1, "free some disk space");
     assert_eq!((desk.read("a.html").as_str(), std::fs::read_dir(desk.path("")).unwrap().count()), ("old", 2));
 }
+
+#[test]
+#[cfg(unix)]
+fn an_output_that_is_a_link_stays_one_and_a_pipe_is_not_replaced() {
+    let desk = Desk::new();
+    desk.write("a.txt", BROKEN).write("site/a.html", "old");
+    std::os::unix::fs::symlink(desk.path("site/a.html"), desk.path("a.html")).unwrap();
+    desk.json("analyze a.txt --html a.html");
+    assert!(desk.path("a.html").is_symlink() && desk.read("site/a.html").contains("Versewave"));
+    assert!(std::process::Command::new("mkfifo").arg(desk.path("b.html")).status().unwrap().success());
+    desk.run("analyze a.txt --html b.html").fails(2, "a device or a pipe");
+}

@@ -129,3 +129,32 @@ fn files_of_several_poems_are_compared_in_their_order() {
         .write("all.csv", "text,translation_of\na.xml,\nb.xml,a\n");
     assert_eq!(desk.json("analyze --corpus all.csv --out out")["translations"]["shift"]["cases"], 2);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn ctrl_c_or_a_kill_in_the_middle_of_a_write_leaves_no_part_and_the_run_resumes() {
+    use std::io::Read;
+    for signal in ["-INT", "-KILL"] {
+        let desk = Desk::new();
+        twenty(&desk);
+        desk.json("analyze --corpus all.csv --out out");
+        let listing = || ["out", "out/shards"].map(|folder| std::fs::read_dir(desk.path(folder)).unwrap().count());
+        let before = (listing(), desk.read("out/lines.csv"));
+        let rows: String = (0..3_000).map(|id| format!("{id},poems/{}.txt\n", id % 20)).collect();
+        let mut command =
+            desk.write("many.csv", format!("id,text\n{rows}")).command("analyze --corpus many.csv --out out");
+        // The tables wait for this lock, so the run cannot end first.
+        let lock = std::fs::File::open(desk.path("out/shards/lock")).unwrap();
+        lock.lock().unwrap();
+        let mut child = command.stderr(std::process::Stdio::piped()).spawn().unwrap();
+        // Progress is first reported while the shard's file is open.
+        child.stderr.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        std::process::Command::new("sh").args(["-c", &format!("kill {signal} {}", child.id())]).status().unwrap();
+        drop(lock);
+        // A shell's background job ignores Ctrl-C, and so do its children.
+        let finished = child.wait().unwrap().success();
+        assert!(listing() == before.0 && (desk.read("out/lines.csv") == before.1) != finished);
+        assert!(signal == "-INT" || !finished);
+        assert_eq!(desk.json("analyze --corpus many.csv --out out")["poems"], 3_000);
+    }
+}

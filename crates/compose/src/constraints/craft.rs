@@ -1,12 +1,21 @@
 //! What makes one well-formed line better than another.
 
+use std::sync::Arc;
+
+use neural::Token;
 use verse::sound::Lexicon;
 
-use super::{Constraint, Setting};
+use super::{Constraint, Lifts, Setting};
+use crate::Schooling;
 use crate::draft::Draft;
+
+/// The critic knows most of this better. What is left keeps words fresh and concrete.
+const BESIDE_THE_CRITIC: f32 = 0.3;
 
 pub(super) struct Craft<'a> {
     setting: Setting<'a>,
+    /// The tokens of "and", at the start of a line and within one.
+    ands: [Arc<[Token]>; 2],
 }
 
 /// Whether verse has worn a folded word out.
@@ -19,11 +28,18 @@ const PERSONS: [&[&str]; 3] = [&["he", "him", "his"], &["she", "her"], &["you", 
 
 impl<'a> Craft<'a> {
     pub fn new(setting: Setting<'a>) -> Self {
-        Self { setting }
+        Self { setting, ands: [setting.vocabulary.encode_within("and").into(), setting.spell("and")] }
     }
 }
 
 impl Constraint for Craft<'_> {
+    /// The model's easiest way on is one more "and", which makes a list of a thought.
+    fn lift(&self, draft: &Draft, add: &mut Lifts<'_>) {
+        let recent = draft.past.iter().rev().take(3).flat_map(|line| &line.words).chain(&draft.line.words);
+        let lift = -0.4 * recent.filter(|word| word.folded == "and").count() as f32;
+        self.ands.iter().for_each(|tokens| add(tokens, lift));
+    }
+
     fn merit(&self, draft: &Draft) -> f32 {
         let words: Vec<_> = draft.line.written().collect();
         let count = words.len().max(1) as f32;
@@ -50,11 +66,8 @@ impl Constraint for Craft<'_> {
         // An empty line is how the model says that a poem is over.
         let over = draft.score(self.setting.vocabulary.newline());
         let is_last = self.setting.plan.slots[draft.past.len()].ends_sentence;
-        let closure = if is_last { 0.5 * over.max(-6.0) } else { -1.5 * over.exp() };
-        // The model's easiest way on is one more "and", which makes a list of a thought.
-        let ands = words.iter().filter(|word| word.folded == "and").count()
-            * earlier().take(24).filter(|word| *word == "and").count();
-        3.0 * sense - 0.5 * stumbles + concrete - 0.3 * ands as f32 - 0.6 * stock as f32 - 0.7 * strangers as f32
-            + closure
+        let closure = f32::from(draft.line.ended) * if is_last { 0.5 * over.max(-6.0) } else { -1.5 * over.exp() };
+        let rules = 3.0 * sense - 0.5 * stumbles + concrete - 0.6 * stock as f32 - 0.7 * strangers as f32 + closure;
+        rules * if self.setting.schooling == Schooling::Tuned { BESIDE_THE_CRITIC } else { 1.0 }
     }
 }

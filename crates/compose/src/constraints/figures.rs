@@ -8,7 +8,9 @@ pub(super) struct Figures<'a>(pub Setting<'a>);
 
 impl Constraint for Figures<'_> {
     fn merit(&self, draft: &Draft) -> f32 {
-        let Some(space) = self.0.space.filter(|_| self.0.topics.iter().any(|topic| topic.wave.alpha() > 0.0)) else {
+        let Some(space) =
+            self.0.space.filter(|_| draft.line.ended && self.0.topics.iter().any(|topic| topic.wave.alpha() > 0.0))
+        else {
             return 0.0;
         };
         let figures = metaphor::find(draft.past.last().map(AsRef::as_ref), &draft.line, self.0.topics, space);

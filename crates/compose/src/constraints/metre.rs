@@ -52,7 +52,13 @@ impl Constraint for Metre<'_> {
 
     /// Substitutions are allowed, but a line with few of them is heard as metrical.
     fn merit(&self, draft: &Draft) -> f32 {
-        let Some(meter) = self.0.meter else { return 0.0 };
+        let Some(meter) = self.0.meter else {
+            // Among lines that are free to be any length, readers hear the pentameter as verse and longer ones as prose.
+            let over = draft.line.syllables() as f32 - Meter::Iambic.usual_syllables() as f32;
+            let is_free = self.0.slots[draft.past.len()].syllables.is_none();
+            let miss = if draft.line.ended { over.abs() } else { over.max(0.0) };
+            return if is_free { -0.5 * miss.min(3.0) } else { 0.0 };
+        };
         let is_stressed = |word: &Word| {
             word.stem.is_some() && word.entry.is_some_and(|entry| entry.reading().stresses().eq([Stress::Primary]))
         };

@@ -14,6 +14,7 @@ mod repetition;
 mod required;
 mod rhyme;
 mod spelling;
+mod taste;
 
 use std::sync::Arc;
 
@@ -41,7 +42,8 @@ pub(crate) trait Constraint: Sync {
     /// Adds to the scores of tokens, or of the tokens of whole words.
     fn lift(&self, _draft: &Draft, _add: &mut Lifts<'_>) {}
 
-    /// How much better or worse the draft's finished line is for this constraint.
+    /// How much better or worse the draft's line is for this constraint. Unfinished lines are compared only with each
+    /// other.
     fn merit(&self, _draft: &Draft) -> f32 {
         0.0
     }
@@ -54,6 +56,7 @@ pub(crate) type Lifts<'a> = dyn FnMut(&Arc<[Token]>, f32) + 'a;
 pub(crate) struct Setting<'a> {
     pub plan: &'a Plan,
     pub topics: &'a [Topic],
+    pub model: &'a dyn neural::LanguageModel,
     pub vocabulary: &'a Vocabulary,
     pub space: Option<&'a WordSpace>,
     pub schooling: crate::Schooling,
@@ -90,6 +93,7 @@ pub(crate) fn all<'a>(setting: Setting<'a>) -> Vec<Box<dyn Constraint + 'a>> {
             Box::new(craft::Craft::new(setting)),
             Box::new(figures::Figures(setting)),
             Box::new(breaks::Breaks::new(setting)),
+            Box::new(taste::Taste(setting)),
         ]),
     }
     all

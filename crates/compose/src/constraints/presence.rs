@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use neural::Token;
+use neural::vector::dot;
 
 use super::{Constraint, Lifts, Setting};
 use crate::draft::Draft;
@@ -25,6 +26,8 @@ const LIFT_PER_ALPHA: f32 = 0.25;
 const MEMORY: usize = 5;
 /// Words this near the top of a list name the topic beyond doubt.
 const CORE: usize = 30;
+/// What it costs that the words lean less than the waves ask. More makes lists of topic words.
+const MERIT_PER_COSINE: f32 = 8.0;
 
 impl<'a> Presence<'a> {
     pub fn new(setting: Setting<'a>) -> Self {
@@ -44,6 +47,27 @@ impl<'a> Presence<'a> {
             .filter(|&(owner, _)| owner == index)
             .map(|(_, rank)| rank)
             .collect()
+    }
+
+    /// How far the poem's words, on a list or not, fall short of leaning toward the more prominent topics. It is zero
+    /// where the waves are equal, since a metaphor may dwell on either of its terms.
+    fn imbalance(&self, past: &[Arc<Line>], line: &Line) -> f32 {
+        /// The cosine by which each word should be nearer to a topic, for each unit of α/β that it has over another.
+        const LEAN_PER_PROMINENCE: f32 = 0.045;
+        /// A wider difference would crowd the fainter topic out.
+        const WIDEST: f32 = 3.5;
+        let found = || self.steering().map(|(_, topic)| topic).filter(|topic| !topic.centre.is_empty());
+        let usual = found().map(|topic| topic.wave.prominence()).sum::<f32>() / found().count() as f32;
+        let excess = |topic: &Topic| topic.wave.prominence() - usual;
+        let difference: f32 = found().map(|topic| excess(topic).abs()).sum();
+        let Some(space) = self.setting.space.filter(|_| difference > 0.01) else { return 0.0 };
+        let words = past.iter().rev().take(MEMORY).flat_map(|line| &line.words).chain(&line.words);
+        let shortfall = |vector: Vec<f32>| {
+            let lean: f32 = found().map(|topic| 2.0 * excess(topic) / difference * dot(&vector, &topic.centre)).sum();
+            LEAN_PER_PROMINENCE * difference.min(WIDEST) - lean
+        };
+        let vectors = words.filter(|word| word.stem.is_some()).filter_map(|word| space.vector(&word.folded));
+        vectors.map(shortfall).sum::<f32>().max(0.0) * difference.min(1.0)
     }
 
     /// How many more words the topic should have by the end of this line.
@@ -81,10 +105,10 @@ impl Constraint for Presence<'_> {
         let judge = |(index, _): (usize, &Topic)| {
             let owing = self.owing(index, &draft.past, &draft.line);
             let absent = lines_left < 2 && self.ranks(index, &draft.past, &draft.line).is_empty();
-            -0.9 * owing.max(0.0)
-                - 0.4 * (-owing - 0.7).max(0.0)
-                - if absent { 6.0 / (1 + 2 * lines_left) as f32 } else { 0.0 }
+            -1.35 * owing.max(0.0)
+                - 0.6 * (-owing - 0.7).max(0.0)
+                - if absent { 9.0 / (1 + 2 * lines_left) as f32 } else { 0.0 }
         };
-        self.steering().map(judge).sum()
+        self.steering().map(judge).sum::<f32>() - MERIT_PER_COSINE * self.imbalance(&draft.past, &draft.line)
     }
 }

@@ -112,6 +112,6 @@ impl Constraint for Repetition<'_> {
         let same_start = draft.past.iter().rev().take(3).filter(|line| first(line) == first(&draft.line)).count();
         let last = |line: &Line| line.words.last().map(|word| word.folded.clone());
         let same_end = draft.past.iter().rev().take(3).filter(|line| last(line) == last(&draft.line)).count();
-        -0.3 * leaked as f32 - 0.8 * same_start as f32 - 1.5 * same_end as f32
+        -0.3 * leaked as f32 - 0.8 * same_start as f32 - f32::from(draft.line.ended) * 1.5 * same_end as f32
     }
 }

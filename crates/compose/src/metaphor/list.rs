@@ -1,42 +1,42 @@
-//! Short metaphors to write from: the two topics' words in the frames of grammar, as the model ranks them.
+//! Short metaphors to write from. The model writes first lines, and of each the clause is kept in which the topics meet.
 
 use std::sync::Arc;
 
+use rand::SeedableRng;
 use task::{Result, Watcher};
-use verse::grammar::{Syntax, Tag};
-use verse::sound::Lexicon;
+use verse::grammar::{Mark, Syntax, Tag};
 use verse::{Language, Poem};
 
-use super::Detector;
+use super::domain;
 use crate::draft::Draft;
-use crate::{Composer, Plan, Topic, WordSpace};
+use crate::line::Line;
+use crate::sample::{self, Breadth};
+use crate::{Composer, Plan, Topic, WordSpace, prompt};
 
-/// The class of the vehicle, and where it (V) and the tenor (T) stand.
-const FRAMES: [(Tag, &str); 5] = [
-    (Tag::Noun, "the V of T"),
-    (Tag::Noun, "T's V"),
-    (Tag::Noun, "T like the V"),
-    (Tag::Verb, "T V"),
-    (Tag::Adjective, "V T"),
-];
+const MOST_WORDS: usize = 9;
+/// Rounds go on until there are enough metaphors, or until this many of them have found no new one.
+const IDLE_ROUNDS: usize = 2;
 
-/// Whether a word reads as one of this class where the grammar leaves it the choice.
-fn is(tag: Tag, word: &str) -> bool {
-    let (text, place) = match tag {
-        Tag::Verb => (format!("the night {word} over us."), 2),
-        Tag::Adjective => (format!("it was {word} and cold."), 2),
-        _ => (format!("we spoke of {word} and the {word}."), 3),
+/// A line's first clause, if it is whole and joins the first topic to another, with the words of that other.
+fn clause(line: &Line, topics: &[Topic], space: &WordSpace) -> Option<(String, Vec<String>)> {
+    let words = Syntax::new(&Poem::verbatim(&line.text), Language::English).words;
+    let opens_another =
+        |key: &str| "and but or that which who whose when where while until".split(' ').any(|word| word == key);
+    let last = (0..words.len())
+        .find(|&at| words[at].mark != Mark::None || words.get(at + 1).is_none_or(|next| opens_another(&next.key)))?;
+    let of_topic = |first: bool| {
+        let own = line.words[..=last].iter().filter(|word| word.stem.is_some());
+        own.filter(move |word| domain(topics, space, word).is_some_and(|topic| (topic == 0) == first))
     };
-    let fits_ending = match tag {
-        Tag::Verb => word.ends_with('s'),
-        _ => !word.ends_with("ly") && !word.ends_with("ed"),
-    };
-    fits_ending
-        && Syntax::new(&Poem::verbatim(&text), Language::English).words.get(place).is_some_and(|word| word.tag == tag)
+    let vehicles: Vec<_> = of_topic(false).map(|word| word.folded.clone()).collect();
+    let is_whole = last < MOST_WORDS && (words[last].tag == Tag::Noun || words[last].mark != Mark::None);
+    (is_whole && of_topic(true).next().is_some() && !vehicles.is_empty())
+        .then(|| (line.text[..words[last].span.end].to_owned(), vehicles))
 }
 
 impl Composer {
-    /// Up to `count` metaphors that speak of the first topic in the terms of the others, no two with one vehicle.
+    /// Up to `count` metaphors that speak of the first topic in the terms of the others. Each has a word of those
+    /// that no earlier one has.
     pub fn metaphors(
         &self,
         plan: &Plan,
@@ -45,63 +45,33 @@ impl Composer {
         count: usize,
         watcher: &dyn Watcher,
     ) -> Result<Vec<String>> {
-        const TENORS: usize = 5;
-        let Some((subject, others)) = topics.split_first() else { return Ok(Vec::new()) };
-        let usage = |word: &str| Lexicon::english().entry(word).map_or(0, |entry| entry.count);
-        let nouns = subject
-            .words
-            .iter()
-            .filter(|word| is(Tag::Noun, word) && !word.ends_with('s') && !word.ends_with("ing") && usage(word) >= 5);
-        let tenors: Vec<_> = [subject.name.to_lowercase()].into_iter().chain(nouns.take(TENORS - 1).cloned()).collect();
-        let mut vehicles: Vec<_> =
-            others.iter().flat_map(|topic| &topic.words).filter(|word| !subject.words.contains(word)).collect();
-        vehicles.sort_by_key(|word| usage(word) < 3);
-        let pairs = vehicles.iter().flat_map(|vehicle| {
-            FRAMES.iter().enumerate().filter(|(_, (tag, _))| is(*tag, vehicle)).map(move |(frame, _)| (*vehicle, frame))
-        });
-        let candidates: Vec<_> = pairs.zip(tenors.iter().cycle()).take(40 + 7 * count).collect();
-        let phrase = |&((vehicle, frame), tenor): &((&String, usize), &String)| {
-            FRAMES[frame].1.replace('V', vehicle).replace('T', tenor)
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(plan.recipe.seed.unwrap_or_default());
+        let start = |opening: &str| {
+            self.start(&Plan { opening: Line::opening(opening), ..plan.clone() }, topics, Arc::default())
         };
-        let search = self.search(plan, topics, Some(space), watcher);
-        let start = search
-            .advance(vec![(self.start(plan, topics, Arc::default())?, self.vocabulary.encode_within("And").into())])
-            .remove(0);
-        let mut ranked = Vec::new();
-        for batch in candidates.chunks(16) {
-            watcher.check()?;
-            let moves = batch.iter().map(|candidate| {
-                (
-                    Draft { likelihoods: Vec::new(), ..start.clone() },
-                    self.vocabulary.encode_within(&format!(" {}", phrase(candidate))).into(),
-                )
-            });
-            for (&candidate @ ((vehicle, _), tenor), draft) in batch.iter().zip(search.advance(moves.collect())) {
-                let figurative = Detector::shipped().judge(space, vehicle, tenor).unwrap_or(0.5)
-                    + 3.0 * space.concreteness(vehicle).unwrap_or(0.0);
-                ranked.push((
-                    draft.likelihoods.iter().sum::<f32>() - 0.4 * Lexicon::english().log_frequency(vehicle)
-                        + 3.0 * figurative,
-                    candidate,
-                ));
+        let subject = topics.first().map(|topic| prompt::capitalise(&topic.name)).unwrap_or_default();
+        let starts = [&subject, "The", &subject, ""].map(start).into_iter().collect::<Result<Vec<Draft>>>()?;
+        // What has been used is banned, which drives the model to further words.
+        let (mut plan, mut found, mut idle) = (plan.clone(), Vec::new(), 0);
+        while found.len() < count && idle < IDLE_ROUNDS {
+            let breadth = Breadth { lanes: 30, lines: 24, poems: 1, prunes: false };
+            let search = self.search(&plan, topics, Some(space), watcher);
+            let drafts = sample::lines(&search, &starts, breadth, &mut random, &|_| {})?;
+            drop(search);
+            let (known, better) = (found.len(), &drafts[..drafts.len().div_ceil(3) * 2 - 1]);
+            for (text, vehicles) in better.iter().filter_map(|draft| clause(&draft.line, topics, space)) {
+                let is_new = |word: &String| !plan.recipe.ban.iter().any(|used| verse::stem(used) == verse::stem(word));
+                let begins_alike = |other: &String| other.split(' ').take(3).eq(text.split(' ').take(3));
+                if vehicles.iter().any(is_new) && !found.iter().any(begins_alike) {
+                    found.push(text);
+                    plan.recipe.ban.extend(vehicles);
+                }
             }
+            idle += usize::from(found.len() == known);
+            watcher.step("looking for metaphors", found.len().min(count - 1), count)?;
         }
-        let mut chosen: Vec<((&String, usize), &String)> = Vec::new();
-        while chosen.len() < count {
-            // Each use of a frame or a tenor makes the next less welcome.
-            let sameness = |((_, frame), tenor): ((&String, usize), &String)| {
-                chosen
-                    .iter()
-                    .map(|other| f32::from(other.0.1 == frame) + 0.7 * f32::from(other.1 == tenor))
-                    .sum::<f32>()
-            };
-            let Some(&(_, best)) = ranked.iter().max_by(|a, b| (a.0 - sameness(a.1)).total_cmp(&(b.0 - sameness(b.1))))
-            else {
-                break;
-            };
-            ranked.retain(|(_, ((vehicle, _), _))| verse::stem(vehicle) != verse::stem(best.0.0));
-            chosen.push(best);
-        }
-        Ok(chosen.iter().map(phrase).collect())
+        watcher.step("looking for metaphors", count, count)?;
+        found.truncate(count);
+        Ok(found)
     }
 }

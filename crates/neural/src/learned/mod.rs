@@ -9,6 +9,7 @@ mod gru;
 mod layout;
 mod logistic;
 mod pool;
+mod ridge;
 mod training;
 
 pub use dense::{Dense, Embedding};
@@ -16,6 +17,7 @@ pub use gru::{BiGru, Trace};
 pub use layout::Layout;
 pub use logistic::Logistic;
 pub use pool::{Pool, Pooled};
+pub use ridge::ridge;
 pub use training::{Adam, cross_entropy, gradient};
 
 /// A rational approximation that vectorises. It is within 0.0001 of the function.

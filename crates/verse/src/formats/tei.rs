@@ -48,7 +48,9 @@ fn collect(node: Node<'_, '_>, poems: &mut Vec<Poem>) {
 }
 
 fn poem(node: Node<'_, '_>) -> Poem {
-    let header = node.ancestors().find_map(|node| child(child(child(node, "teiHeader")?, "fileDesc")?, "titleStmt"));
+    let headers =
+        node.ancestors().filter_map(|node| node.first_element_child().filter(|&first| name(first) == "teiHeader"));
+    let header = headers.into_iter().find_map(|header| child(child(header, "fileDesc")?, "titleStmt"));
     let head = child(node, "head").or_else(|| child(node.parent().filter(|_| name(node) == "lg")?, "head"));
     let mut poem = Poem {
         title: head.map(text_of),

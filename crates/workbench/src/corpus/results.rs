@@ -9,12 +9,16 @@ use task::{Error, Result};
 
 use super::Shard;
 use crate::Workbench;
-use crate::files::at;
+use crate::files::{self, at};
 
 /// An item's reports, and the TextGrid of its alignment.
 type Known = (Vec<Box<RawValue>>, Option<String>);
 
-pub(super) struct Results(Mutex<Connection>);
+pub(super) struct Results {
+    connection: Mutex<Connection>,
+    /// Tells this build of the program from any other, which may judge the same poem differently.
+    build: String,
+}
 
 const FOLDER: &str = "results";
 
@@ -35,22 +39,29 @@ impl Results {
         connection.busy_timeout(std::time::Duration::from_secs(60)).map_err(failure)?;
         let schema = "CREATE TABLE IF NOT EXISTS results (key TEXT PRIMARY KEY, value TEXT); CREATE TEMP TABLE fresh (key TEXT, value TEXT)";
         connection.execute_batch(&format!("PRAGMA temp_store = MEMORY; {schema}")).map_err(failure)?;
-        Ok(Self(Mutex::new(connection)))
+        let program = std::env::current_exe().and_then(std::fs::metadata).ok();
+        let stamp = format!("{:?}", program.map(|file| (file.len(), file.modified().ok())));
+        Ok(Self { connection: Mutex::new(connection), build: files::digest([stamp.as_bytes()]) })
     }
 
     fn connection(&self) -> MutexGuard<'_, Connection> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.connection.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn find(&self, key: &str) -> Option<Known> {
-        let json: String =
-            self.connection().query_row("SELECT value FROM results WHERE key = ?", [key], |row| row.get(0)).ok()?;
+        let json: String = self
+            .connection()
+            .query_row("SELECT value FROM results WHERE key = ? || ?", [&self.build, key], |row| row.get(0))
+            .ok()?;
         serde_json::from_str(&json).ok()
     }
 
     pub fn keep(&self, key: &str, known: &Known) -> Result<()> {
         let json = serde_json::to_string(known).expect("it is JSON already");
-        self.connection().execute("INSERT INTO fresh VALUES (?, ?)", [key, &json]).map(drop).map_err(failure)
+        self.connection()
+            .execute("INSERT INTO fresh VALUES (? || ?, ?)", [&self.build, key, &json])
+            .map(drop)
+            .map_err(failure)
     }
 
     /// What `work` keeps reaches the disk in one short write after it, so that other runs seldom wait.
