@@ -195,9 +195,7 @@ fn write_verse(
     let first = start.past.len();
     let (mut history, mut settled, mut retries) = (vec![vec![start]], first, 0);
     while first + history.len() <= end {
-        // A poem is judged by its last line, so more of those are tried.
-        let is_last = first + history.len() == search.plan.end();
-        let breadth = Breadth { lines: breadth.lines + if is_last { breadth.lines / 2 } else { 0 }, ..breadth };
+        let breadth = breadth.for_line(first + history.len() - 1, search.plan);
         let mut poems = match sample::lines(search, &history[history.len() - 1], breadth, random, &|_| {}) {
             Ok(poems) => poems,
             Err(error) if error.kind == task::ErrorKind::Cancelled || retries == RETRIES => return Err(error),

@@ -8,6 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use task::Result;
 
+use crate::Plan;
 use crate::draft::Draft;
 use crate::line::Line;
 use crate::search::{Choice, Search};
@@ -29,6 +30,18 @@ impl Breadth {
     pub fn of_effort(effort: usize) -> Self {
         let (lanes, lines, poems) = [(5, 4, 1), (14, 10, 2), (30, 25, 3), (60, 52, 5), (120, 110, 9)][effort - 1];
         Self { lanes, lines, poems, prunes: true }
+    }
+
+    /// A poem is judged by its last line, so more of those are tried. The best first line is much the same for every
+    /// seed, so a free one is chosen among few.
+    pub fn for_line(self, index: usize, plan: &Plan) -> Self {
+        if index + 1 == plan.end() {
+            Self { lines: self.lines + self.lines / 2, ..self }
+        } else if index == 0 && plan.opening.text.is_empty() {
+            Self { lanes: self.lanes.min(12), lines: self.lines.min(8), prunes: false, ..self }
+        } else {
+            self
+        }
     }
 }
 
