@@ -12,6 +12,7 @@ import gzip
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import time
 from dataclasses import dataclass
@@ -102,6 +103,7 @@ def sound_jobs(data: Path) -> list[Job]:
 
 def all_jobs(data: Path) -> list[Job]:
     bans = [f"word{number}" for number in range(10_000)]
+    more_topics = " ".join(f"--topic {name}" for name in ("chess", "frost", "bread", "horses"))
     Path("bans.txt").write_text("\n".join(bans))
     topics = {"topics": [{"name": "regret"}, {"name": "harbour"}]}
     return [
@@ -111,6 +113,8 @@ def all_jobs(data: Path) -> list[Job]:
         Job("compose, sonnet", composing("", "--form sonnet").command),
         composing("compose, effort 1", "--effort 1", effort=1),
         composing("compose, 10,000 bans", "--ban-list bans.txt", ban=bans),
+        Job("compose, six topics and 10,000 bans", composing("", f"--ban-list bans.txt {more_topics}").command),
+        Job("compose, unsteered", ["compose", "--topic", "regret:0", "--seed", "5"]),
         composing("compose, wope", "--method wope", method="wope"),
         *(composing(f"compose, {form}", f"--form {form}", form=form) for form in ("haiku", "quatrain", "limerick")),
         composing("suggest five lines", "", "suggest"),
@@ -165,6 +169,11 @@ def main() -> None:
         print("| Job | Command, s | Peak MB | API, s | Library, s |\n| --- | --- | --- | --- | --- |")
         print(f"| first quatrain, with conversion | {by_command(composing('', '').command)} | | |")
         by_command(["models", "fetch"])
+        with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
+            try:
+                print(f"| quatrain beside a busy core | {by_command(composing('', '').command)} | | |")
+            finally:
+                busy.kill()
         warm = Warm()
         try:
             for job in (composing("", "--effort 1", effort=1), composing("", "", method="wope", lines=1)):

@@ -207,6 +207,22 @@ test("a reader hears a line, corrects it, and exports the correction", async () 
   await inspect("report");
 });
 
+test("the last line of a ten-minute MP3 of variable rate plays from its start", async () => {
+  const long = join(home, "long.mp3");
+  execFileSync("ffmpeg", ["-v", "error", "-y", "-i", reading, "-af", "adelay=590s", "-q:a", "5", long]);
+  await page.goto(`${address}#read/new`);
+  await page.locator("#read-text").waitFor();
+  await page.locator("#read-file").setInputFiles(poem);
+  await page.getByText("set aside the title").waitFor();
+  await page.locator("#read-audio").setInputFiles(long);
+  await page.locator("button.play").last().click();
+  const start = Number(await page.locator("tr[data-start]").last().getAttribute("data-start"));
+  await page.waitForFunction((time) => document.querySelector("audio").currentTime > time, start);
+  const playing = await page.locator("audio").evaluate((audio) => audio.currentTime);
+  assert.ok(start > 595 && playing - start < 1, `${playing} against ${start}`);
+  await saved();
+});
+
 test("a recording is made in the browser, and a bad file gets advice", async () => {
   await page.goto(`${address}#read/new`);
   await press("Record");

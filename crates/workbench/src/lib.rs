@@ -32,31 +32,32 @@ pub mod rebuild;
 mod report;
 mod settings;
 mod statistics;
+mod storage;
 mod table;
 mod training;
 mod validation;
 
 pub use analyzing::{Analyzed, Compared, StoredNetwork, Study, compare, tei};
 pub use audio::Sound;
+pub use briefs::{Openings, read_briefs, read_recipe, shaped_like};
+pub use compose::{ComposedLine, Composition, Form, Listener, Method, Recipe, TopicRecipe, Wave};
+pub use composing::{Composed, Suggestions, TopicWords};
 pub use corpus::{Corpus, CorpusRun, Shard, Venuti};
+pub use models::Workbench;
+pub use neural::Kernel;
 pub use notebook::{Notebook, Page};
 pub use prosody::{
     Analysis, Change, Comparison, Cue, Delivery, Device, Fate, Input, LineAnalysis, Pair, Scores, Style, TimingFormat,
     Timings, Verdict,
 };
-pub use statistics::Estimate;
-pub use training::{Ablation, Trained, Training, pretrain};
-pub use verse::formats::{self, MOST_BYTES};
-pub use verse::grammar::BreakKind;
-
-pub use briefs::{Openings, read_briefs, read_recipe, shaped_like};
-pub use compose::{ComposedLine, Composition, Form, Listener, Method, Recipe, TopicRecipe, Wave};
-pub use composing::{Composed, Suggestions, TopicWords};
-pub use models::{StoredModel, Workbench};
-pub use neural::Kernel;
 pub use report::{Provenance, Report};
 pub use settings::Settings;
+pub use statistics::Estimate;
+pub use storage::StoredModel;
 pub use task::{Error, ErrorKind, Progress, Result, Unit, Unwatched, Watcher};
+pub use training::{Ablation, Trained, Training, pretrain};
 pub use verse::formats::Paratext;
+pub use verse::formats::{self, MOST_BYTES};
+pub use verse::grammar::BreakKind;
 pub use verse::sound::{Meter, Rhyme};
 pub use verse::{Language, Poem};

@@ -98,7 +98,9 @@ fn a_full_cache_makes_no_request_and_a_damaged_conversion_is_made_again() {
     let converted =
         std::fs::read_dir(desk.path(".home/cache/models/test--tiny")).unwrap().flatten().map(|entry| entry.path());
     converted.for_each(|path| std::fs::write(path, "damaged").unwrap());
-    assert!(desk.json(COMPOSE) == poem && hub.lock().unwrap().requests.is_empty());
+    let outdated = ".home/cache/models/test--tiny/of-an-earlier-version.weights";
+    assert!(desk.write(outdated, "old").json(COMPOSE) == poem && hub.lock().unwrap().requests.is_empty());
+    assert!(!desk.path(outdated).exists());
     assert!(
         desk.run("models").stdout().contains("test/tiny")
             && !desk.run("models remove test/tiny").stdout().contains("test/tiny")

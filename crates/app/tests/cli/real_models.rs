@@ -32,6 +32,20 @@ fn a_default_quatrain_holds_both_topics_and_ends() {
 
 #[test]
 #[ignore = "downloads models"]
+fn the_higher_wave_has_more_of_the_poem() {
+    let desk = Desk::with_real_models();
+    let lead = |topics: &str| {
+        let poems = desk.run(&format!("compose {topics} -n 3 --seed 1 --effort 2 --json")).results();
+        let words = poems.iter().flat_map(lines).flat_map(|line| line["words"].as_array().unwrap());
+        words.map(|word| i32::from(word["topic"] == "sleep") - i32::from(word["topic"] == "farming")).sum::<i32>()
+    };
+    let (first, second) =
+        (lead("--topic sleep:9:2 --topic farming:5:5"), lead("--topic sleep:5:5 --topic farming:9:2"));
+    assert!(first > 0 && second < 0, "{first} and {second}");
+}
+
+#[test]
+#[ignore = "downloads models"]
 fn the_papers_method_writes_sixty_words() {
     let poem =
         Desk::with_real_models().json("compose --method wope --topic grief --topic ocean --opening 'The night came'");

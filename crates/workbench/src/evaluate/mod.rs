@@ -1,6 +1,7 @@
 //! The measurements behind the figures in the docs. Each takes its data by path, and returns rows of figures.
 
 mod engine;
+mod experiments;
 mod listening;
 mod poems;
 mod ratings;
@@ -8,8 +9,8 @@ mod sound;
 mod text;
 
 pub use engine::{Output, Outputs};
+pub use experiments::{Experiments, Judges};
 pub(crate) use poems::labelled_phrases;
-pub use poems::{Experiments, Judges};
 pub use ratings::{Rating, summarise, write_sheets};
 
 use serde::Serialize;

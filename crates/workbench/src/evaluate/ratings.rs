@@ -139,7 +139,10 @@ pub fn summarise(filled: &[PathBuf], key: Option<&Path>) -> Result<Vec<Report<Ra
     }
     let rating = |((set, measure), cases): ((String, String), BTreeMap<String, Vec<f64>>)| {
         let means: Vec<_> = cases.values().filter_map(|values| Some(Estimate::of(values)?.mean)).collect();
-        Some(Report::new("ratings", Rating { set, measure, estimate: Estimate::of(&means)? }))
+        let (mut estimate, [least, most]) =
+            (Estimate::of(&means)?, if QUESTIONS.contains(&&*measure) { [0.0, 1.0] } else { [1.0, 5.0] });
+        estimate.interval = estimate.interval.map(|ends| ends.map(|end| end.clamp(least, most)));
+        Some(Report::new("ratings", Rating { set, measure, estimate }))
     };
     Ok(answers.into_iter().filter_map(rating).collect())
 }
