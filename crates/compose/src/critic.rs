@@ -72,7 +72,9 @@ impl Composer {
         let line_tokens = |text: &str| [self.vocabulary.encode_within(text), vec![self.vocabulary.newline()]].concat();
         // Each row is the features, and then what the critic should say.
         let mut rows = Vec::new();
-        for (index, group) in groups.iter().enumerate() {
+        for (index, group) in
+            groups.iter().enumerate().filter(|(_, group)| !group.after.is_empty() && !group.lines.is_empty())
+        {
             let (mut context, mut after) =
                 (Context::default(), group.after.split('\n').flat_map(line_tokens).collect::<Vec<_>>());
             after.pop();

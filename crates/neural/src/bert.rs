@@ -47,6 +47,8 @@ impl Network for Bert {
 
     fn build(config: &Config, weights: &mut Weights<'_>) -> Result<Self> {
         Self::check(config)?;
+        // Its vectors are stored, so they must not depend on the kernel that made them.
+        weights.kernel = weights.kernel.min(crate::Kernel::Avx2);
         let sizes: Sizes = config.shape()?;
         let width = sizes.encoder.hidden_size;
         let words = weights.table("embeddings.word_embeddings.weight", sizes.vocab_size, width)?;

@@ -31,7 +31,7 @@ pub struct Weights<'a> {
     source: Source<'a>,
     map: Arc<Mmap>,
     position: usize,
-    kernel: Kernel,
+    pub(crate) kernel: Kernel,
 }
 
 enum Source<'a> {

@@ -157,3 +157,25 @@ fn any_poem_survives_text_and_tei_and_its_words_lie_in_order_within_it() {
         }
     }
 }
+
+#[test]
+fn the_names_of_poet_and_translator_are_not_verse_but_a_first_line_of_nouns_is() {
+    let verse = "Der Hof ist leer und still geworden,\ndie Karren stehen unterm Dach.";
+    for text in [
+        format!("Spätherbst\n\nAnnelie Rieckhoff\n\n{verse}"),
+        format!("Spätherbst\nAnnelie von Rieckhoff\n\n{verse}"),
+        format!("A. Rieckhoff\nSpätherbst\n\n{verse}\n\nTranslated by Jo Marsh\n\n1987"),
+    ] {
+        let found = poem(&text);
+        assert_eq!((found.title.as_deref(), found.text()), (Some("Spätherbst"), verse.to_owned()), "{text}");
+    }
+    assert_eq!(poem(format!("Spätherbst\n\nWind Regen Nacht\n\n{verse}")).lines.len(), 3);
+}
+
+#[test]
+fn markdown_headings_of_one_rank_part_poems_unless_they_are_numbers() {
+    let count = |text: &str| read(text.as_bytes(), "a.md", Paratext::SetAside).unwrap().len();
+    assert_eq!(count("# Ebbe\n\nkein Wind\n\n# Low Tide\n\nno wind"), 2);
+    assert_eq!(count("# I\n\nno wind\n\n# II\n\none gull"), 1);
+    assert_eq!(count("# Tide\n\n## Low\n\nno wind\n\n## High\n\none gull"), 1);
+}

@@ -106,11 +106,14 @@ fn replacement(path: &Path) -> Result<AtomicWriteFile> {
     if path.is_dir() {
         return Err(at(path)(std::io::Error::from(std::io::ErrorKind::IsADirectory)));
     }
-    if path.exists() && !path.is_file() {
+    // `/dev/stdout` may lead to an ordinary file that the shell is appending to.
+    let is_stream = path.is_symlink() && (path.starts_with("/dev") || path.starts_with("/proc"));
+    if is_stream || path.exists() && !path.is_file() {
         let hint = "name an ordinary file; --json prints results for other programs";
         return Err(Error::settings("this is a device or a pipe, and cannot be replaced", hint).at(path.display()));
     }
-    AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path)).map_err(at(path))
+    let target = path.canonicalize().or_else(|_| path.read_link().map(|target| path.with_file_name("").join(target)));
+    AtomicWriteFile::open(target.as_deref().unwrap_or(path)).map_err(at(path))
 }
 
 /// Fails now if writing to `path` would fail after the work.
@@ -133,11 +136,20 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 /// Writes a file that a person may have corrected since. If it held something else, that is kept, and its name returned.
 pub fn write_with_backup(path: &Path, text: &str) -> Result<Option<std::path::PathBuf>> {
     let old = std::fs::read(path).ok().filter(|old| !old.is_empty() && old != text.as_bytes());
-    let backup = old.as_ref().and_then(|_| {
-        (1..).map(|number: u32| path.with_added_extension(format!("{number}.bak"))).find(|backup| !backup.exists())
-    });
+    let backup = old.as_ref().map(|_| backup_name(path));
     backup.iter().zip(old).try_for_each(|(backup, old)| write(backup, old))?;
     write(path, text).map(|()| backup)
+}
+
+/// The first free name of the form `NAME.1.bak`.
+pub(crate) fn backup_name(path: &Path) -> std::path::PathBuf {
+    let mut names = (1u32..).map(|number| path.with_added_extension(format!("{number}.bak")));
+    names.find(|backup| !backup.exists()).expect("the numbers are endless")
+}
+
+/// Changes whenever a file may have, without reading it.
+pub(crate) fn stamp(path: &Path) -> Option<String> {
+    path.metadata().ok().map(|file| format!("{:?} {}", file.modified().ok(), file.len()))
 }
 
 /// Waits until no other process holds `path`, and holds it until the result is dropped or the process ends.

@@ -103,12 +103,14 @@ pub(crate) fn stored<T>(
     open(path).or_else(|_| {
         let _lock = files::lock(&path.with_file_name("lock"))?;
         open(path).or_else(|_| {
+            files::write_with(path, make)?;
             for entry in path.parent().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten() {
-                if entry.file_name().to_str().is_some_and(|file| file != "lock" && replaces(file)) {
+                if entry.path() != path
+                    && entry.file_name().to_str().is_some_and(|file| file != "lock" && replaces(file))
+                {
                     fs::remove_file(entry.path()).ok();
                 }
             }
-            files::write_with(path, make)?;
             open(path)
         })
     })

@@ -39,10 +39,10 @@ pub struct Analyze {
     #[arg(long, value_name = "MANIFEST|DIR", requires = "out", conflicts_with_all = ["poems", "audio", "timings", "html", "tei"], help_heading = "Corpora")]
     corpus: Option<PathBuf>,
     /// The folder for the tables and timings
-    #[arg(long, value_name = "DIR", requires = "corpus", help_heading = "Corpora")]
+    #[arg(long, value_name = "DIR", requires = "corpus", conflicts_with = "poems", help_heading = "Corpora")]
     out: Option<PathBuf>,
     /// Do only this part; the last part to finish merges them all
-    #[arg(long, value_name = "I/N", requires = "corpus", help_heading = "Corpora")]
+    #[arg(long, value_name = "I/N", requires = "corpus", conflicts_with = "poems", help_heading = "Corpora")]
     shard: Option<Shard>,
 }
 
@@ -114,6 +114,7 @@ impl Analyze {
             (self.shard.unwrap_or(corpus.shard), self.language.clone(), self.flags.paratext(), network);
         terminal.warn(corpus.warnings());
         let report = workbench.analyze_corpus(&corpus, terminal)?;
+        terminal.warn(&report.warnings[corpus.warnings().len()..]);
         report.result.failures.iter().for_each(|failure| terminal.error(failure));
         if let Some(translations) = &report.result.translations {
             files::write(&out.join("translations.svg"), view::charts::translations(translations))?;

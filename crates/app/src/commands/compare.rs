@@ -68,6 +68,12 @@ impl Compare {
                 "see versewave compare --help",
             ));
         }
+        if (1..studies.len()).contains(&self.language.len()) {
+            let (named, all) = (self.language.len(), studies.len());
+            terminal.warn(&[format!(
+                "--language names only the first {named} of {all} poems, from the source on; write it as de,en"
+            )]);
+        }
         let mut analyses = studies.into_iter().enumerate().map(|(index, study)| {
             let Study { name, poem, .. } = study?;
             let study = Study { network: network.clone(), ..Study::new(name, poem, self.language.get(index).cloned()) };

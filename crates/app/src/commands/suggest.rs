@@ -44,6 +44,8 @@ impl Suggest {
             ));
         }
         let rest = lines.split_off(index);
+        // A title counts as a line here, so the poet should see which one is meant.
+        rest.iter().take(1).for_each(|line| terminal.note(&format!("line {}: {}", index + 1, line.trim())));
         let recipe = Recipe { poem: lines, ..self.flags.recipe()? };
         let topics = recipe.topics.clone();
         if let Some(word) = self.word {

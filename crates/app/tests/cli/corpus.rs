@@ -47,6 +47,17 @@ fn only_a_changed_poem_is_redone_and_clearing_spares_the_results_folder() {
 }
 
 #[test]
+fn a_table_that_was_edited_is_kept_and_an_untouched_one_is_replaced() {
+    let desk = Desk::new();
+    twenty(&desk);
+    desk.json("analyze --corpus all.csv --out out");
+    let run = desk.write("out/poems.csv", "my notes").run("analyze --corpus all.csv --out out");
+    assert!(run.stderr().contains("poems.csv.1.bak") && !desk.path("out/lines.csv.1.bak").exists());
+    assert_eq!(desk.read("out/poems.csv.1.bak"), "my notes");
+    desk.run("analyze poems/1.txt --out out").fails(2, "--out");
+}
+
+#[test]
 fn a_manifest_saved_by_a_spreadsheet_gives_the_same_tables() {
     let desk = Desk::new();
     desk.write("Mühle.txt", BROKEN)

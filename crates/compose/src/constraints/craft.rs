@@ -37,7 +37,7 @@ impl Constraint for Craft<'_> {
     fn lift(&self, draft: &Draft, add: &mut Lifts<'_>) {
         let recent = draft.past.iter().rev().take(3).flat_map(|line| &line.words).chain(&draft.line.words);
         let lift = -0.4 * recent.filter(|word| word.folded == "and").count() as f32;
-        self.ands.iter().for_each(|tokens| add(tokens, lift));
+        add(&self.ands[usize::from(!draft.line.text.is_empty())], lift);
     }
 
     fn merit(&self, draft: &Draft) -> f32 {

@@ -31,7 +31,7 @@ fn clause(line: &Line, topics: &[Topic], space: &WordSpace) -> Option<(String, V
     let vehicles: Vec<_> = of_topic(false).map(|word| word.folded.clone()).collect();
     let is_whole = last < MOST_WORDS && (words[last].tag == Tag::Noun || words[last].mark != Mark::None);
     (is_whole && of_topic(true).next().is_some() && !vehicles.is_empty())
-        .then(|| (line.text[..words[last].span.end].to_owned(), vehicles))
+        .then(|| (line.text[..line.words[last].span.end].to_owned(), vehicles))
 }
 
 impl Composer {
@@ -49,14 +49,17 @@ impl Composer {
         let start = |opening: &str| {
             self.start(&Plan { opening: Line::opening(opening), ..plan.clone() }, topics, Arc::default())
         };
-        let subject = topics.first().map(|topic| prompt::capitalise(&topic.name)).unwrap_or_default();
+        let subject = topics.first().map(|topic| prompt::capitalise(topic.name.trim())).unwrap_or_default();
         let starts = [&subject, "The", &subject, ""].map(start).into_iter().collect::<Result<Vec<Draft>>>()?;
         // What has been used is banned, which drives the model to further words.
         let (mut plan, mut found, mut idle) = (plan.clone(), Vec::new(), 0);
         while found.len() < count && idle < IDLE_ROUNDS {
             let breadth = Breadth { lanes: 30, lines: 24, poems: 1, prunes: false };
             let search = self.search(&plan, topics, Some(space), watcher);
-            let drafts = sample::lines(&search, &starts, breadth, &mut random, &|_| {})?;
+            let drafts = match sample::lines(&search, &starts, breadth, &mut random, &|_| {}) {
+                Err(error) if error.kind == task::ErrorKind::Mismatch && !found.is_empty() => break,
+                drafts => drafts?,
+            };
             drop(search);
             let (known, better) = (found.len(), &drafts[..drafts.len().div_ceil(3) * 2 - 1]);
             for (text, vehicles) in better.iter().filter_map(|draft| clause(&draft.line, topics, space)) {

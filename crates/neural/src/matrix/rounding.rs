@@ -19,6 +19,10 @@ pub(super) struct Span {
     /// The value of one step.
     pub scale: f32,
     /// What a sum over the span starts from, so that the weights' [`ZERO`] cancels.
+    #[cfg_attr(
+        not(target_arch = "x86_64"),
+        allow(dead_code, reason = "only the x86 kernels multiply unsigned weights")
+    )]
     pub start: i32,
 }
 

@@ -57,7 +57,7 @@ pub fn read(bytes: &[u8], name: &str, paratext: Paratext) -> Result<Vec<Poem>> {
         let is_markdown = [".md", ".markdown"].iter().any(|ending| name.to_lowercase().ends_with(ending));
         match () {
             () if tei::is_markup(&text) => tei::read(&text)?,
-            () if is_markdown => vec![markdown::read(&text, paratext)?],
+            () if is_markdown => markdown::read(&text, paratext)?,
             () => vec![parse(&text, paratext)?],
         }
     };

@@ -1,17 +1,21 @@
 //! What is printed with a poem but is not verse. In doubt, a line stays.
 
-use crate::{Line, Poem, fold, is_function_word, words};
+use crate::grammar::{Vocabulary, modernise};
+use crate::sound::Lexicon;
+use crate::{Language, Line, Poem, fold, is_function_word, words};
 
 pub(super) fn notice(kind: &str, text: &str) -> String {
     format!("set aside the {kind} '{text}' (--keep-all reads every line as verse)")
 }
 
 pub(super) fn set_aside(poem: &mut Poem) {
-    front_matter(poem);
-    let is_dated = |last: &Line| last.gap > 0 && is_date(&last.text);
-    if let Some(date) = (poem.lines.len() > 2).then(|| poem.lines.pop_if(|last| is_dated(last))).flatten() {
-        poem.notices.push(notice("date", &date.text));
+    let kind = |last: &Line| {
+        [("date", is_date(&last.text)), ("credit", is_credit(&last.text))].into_iter().find(|kind| kind.1)
+    };
+    while let Some((kind, _)) = poem.lines.last().filter(|last| poem.lines.len() > 2 && last.gap > 0).and_then(kind) {
+        poem.notices.extend(poem.lines.pop().map(|last| notice(kind, &last.text)));
     }
+    front_matter(poem);
     section_numerals(poem);
     turnovers(poem);
     margin_numbers(poem);
@@ -61,6 +65,37 @@ fn is_dedication(text: &str) -> bool {
         && !text.ends_with([',', ';', '!', '?'])
 }
 
+/// "Anna von Ried": a few capitalised words, of which one at least is no ordinary word.
+fn is_name(text: &str) -> bool {
+    /// German verse has names too, but seldom this often.
+    const EVERYDAY: usize = 12_000;
+    let all = printed_words(text);
+    let is_ordinary = |word: &&str| {
+        let (folded, german) = (fold(word), &Language::German);
+        let rank = Vocabulary::of(german).and_then(|known| known.rank(&modernise(&folded, german)));
+        rank.is_some_and(|rank| rank < EVERYDAY) || Lexicon::english().entry(&folded).is_some_and(|entry| entry.common)
+    };
+    let is_part = |word: &&str| word.starts_with(char::is_uppercase) || is_in("von van de der", word);
+    (2..=4).contains(&all.len())
+        && all.iter().all(is_part)
+        && text.starts_with(char::is_uppercase)
+        && text.ends_with(char::is_alphabetic)
+        && !text.contains([',', '!', '?', ';', ':'])
+        && (all[0].len() == 1 && text[1..].starts_with('.') || !is_function_word(&fold(all[0])))
+        && !all.iter().all(is_ordinary)
+}
+
+/// "Translated by A. N. Other", "(Deutsch von Anna Ried)"
+fn is_credit(text: &str) -> bool {
+    let all = printed_words(text);
+    let names_someone = all.iter().rposition(|word| is_in("by von", word)).is_some_and(|by| {
+        (1..=4).contains(&(all.len() - by - 1)) && all[by + 1..].iter().all(|word| is_capitalised(word))
+    });
+    names_someone
+        && all.len() <= 10
+        && is_in("translated translation trans übersetzt übertragen übersetzung deutsch", all[0])
+}
+
 /// Whether the first line, which stands apart, is a title over `body`.
 fn is_title(text: &str, body: &[Line]) -> bool {
     /// Words that make a line a sentence, or the start of one.
@@ -98,6 +133,7 @@ fn front_matter(poem: &mut Poem) {
     let kind = |line: &Line| match &line.text {
         text if is_date(text) => Some("date"),
         text if is_dedication(text) => Some("dedication"),
+        text if is_credit(text) => Some("credit"),
         text if text.len() > 2 && text.chars().all(|c| matches!(c, '=' | '-' | '_')) => Some("rule"),
         _ => None,
     };
@@ -117,6 +153,15 @@ fn front_matter(poem: &mut Poem) {
             || !is_capitalised(&block[end - 1].text);
         if kinds[0].is_none() && poem.title.is_none() && (heads_others && is_sure || is_title(&block[0].text, body)) {
             kinds[0] = Some("title");
+        }
+        // A name is the poet's only beside a title, and only if the verse does not look like names itself.
+        let is_open = |place: usize| kinds[place].is_none() || kinds[place] == Some("title") && kinds.contains(&None);
+        let name = (0..end).rev().find(|&place| is_open(place) && is_name(&block[place].text));
+        if let Some(name) = name.filter(|_| !body.iter().take(20).any(|line| is_name(&line.text))) {
+            let other = (0..end).find(|&place| place != name && kinds[place].is_none());
+            let title = other.filter(|&other| poem.title.is_none() && is_title(&block[other].text, body));
+            title.into_iter().for_each(|title| kinds[title] = Some("title"));
+            kinds[name] = (poem.title.is_some() || kinds.contains(&Some("title"))).then_some("poet's name");
         }
         let Some(kinds) = kinds.into_iter().collect::<Option<Vec<_>>>() else { return };
         for (kind, line) in kinds.into_iter().zip(poem.lines.drain(..end)) {

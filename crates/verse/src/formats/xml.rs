@@ -14,7 +14,9 @@ fn largest_expansion(text: &str) -> usize {
         let (quote, rest) = declaration[declaration.find(['"', '\''])?..].split_at(1);
         Some(rest.split_once(quote).map_or(text, |(value, _)| value))
     });
-    let references = |text: &str| text.split('&').skip(1).filter(|name| !name.starts_with('#')).count();
+    let is_own =
+        |name: &&str| !["#", "amp;", "lt;", "gt;", "quot;", "apos;"].iter().any(|plain| name.starts_with(plain));
+    let references = |text: &str| text.split('&').skip(1).filter(is_own).count();
     let longest = values.clone().map(str::len).max();
     let nests = longest == Some(text.len()) || values.into_iter().any(|value| references(value) > 0);
     let within = if nests { MOST_WITHIN } else { 1 };

@@ -122,8 +122,7 @@ impl Corpus {
     fn shard_files(&self, aligner: &str) -> Vec<PathBuf> {
         let options = self.options(aligner);
         let row = |item: &Item| {
-            let stamps = [Some(&item.text), item.audio.as_ref(), item.timings.as_ref()]
-                .map(|path| path?.metadata().ok().map(|file| (file.len(), file.modified().ok())));
+            let stamps = [Some(&item.text), item.audio.as_ref(), item.timings.as_ref()].map(|path| files::stamp(path?));
             format!("{:?}", (&item.id, &item.language, &item.author, &item.style, &item.translation_of, stamps))
         };
         // A single shard is always written anew, so it need not look at the files.
@@ -173,10 +172,11 @@ impl Workbench {
         })?;
         let _lock = files::lock(&corpus.out.join("shards").join("lock"))?;
         let finished: Vec<_> = shards.into_iter().filter(|path| path.exists()).collect();
+        let kept = tables::keep_edited(&corpus.out)?;
         (run.poems, run.translations) = tables::write(&finished, &corpus.out)?;
         run.shards_merged = finished.len();
         Ok(Report::new("corpus", run)
-            .warning(corpus.warnings().to_vec())
+            .warning(corpus.warnings().iter().cloned().chain(kept))
             .under(serde_json::json!({"shard": corpus.shard, "language": corpus.language})))
     }
 

@@ -39,8 +39,7 @@ impl Results {
         connection.busy_timeout(std::time::Duration::from_secs(60)).map_err(failure)?;
         let schema = "CREATE TABLE IF NOT EXISTS results (key TEXT PRIMARY KEY, value TEXT); CREATE TEMP TABLE fresh (key TEXT, value TEXT)";
         connection.execute_batch(&format!("PRAGMA temp_store = MEMORY; {schema}")).map_err(failure)?;
-        let program = std::env::current_exe().and_then(std::fs::metadata).ok();
-        let stamp = format!("{:?}", program.map(|file| (file.len(), file.modified().ok())));
+        let stamp = std::env::current_exe().ok().and_then(|program| files::stamp(&program)).unwrap_or_default();
         Ok(Self { connection: Mutex::new(connection), build: files::digest([stamp.as_bytes()]) })
     }
 

@@ -81,6 +81,23 @@ pub(super) fn check_spares(source: &Path, out: &Path) -> Result<()> {
     }
 }
 
+/// Where the tables' stamps are noted as they were written.
+fn stamps_file(out: &Path) -> PathBuf {
+    out.join("shards").join("tables")
+}
+
+/// Moves aside each table that was changed since it was written, and says so.
+pub(super) fn keep_edited(out: &Path) -> Result<Vec<String>> {
+    let written = std::fs::read_to_string(stamps_file(out)).unwrap_or_default();
+    let is_edited = |path: &PathBuf| files::stamp(path).is_some_and(|now| !written.lines().any(|stamp| stamp == now));
+    let keep = |path: PathBuf| {
+        let backup = files::backup_name(&path);
+        std::fs::rename(&path, &backup).map_err(files::at(&path))?;
+        Ok(format!("{} may have been edited, and is kept as {}", path.display(), backup.display()))
+    };
+    TABLES.iter().map(|table| out.join(table)).filter(is_edited).map(keep).collect()
+}
+
 /// One record's rows of the poems', the lines' and the failures' table, and what the summaries need of it.
 #[derive(Default)]
 struct Rows {
@@ -179,6 +196,8 @@ pub(super) fn write(shards: &[PathBuf], out: &Path) -> Result<(usize, Option<Ven
     files::write(&review_path, review)?;
     let (table, venuti) = Venuti::of(&placed);
     files::write(&translations_path, table)?;
+    let stamps: Vec<_> = TABLES.iter().filter_map(|table| files::stamp(&out.join(table))).collect();
+    files::write(&stamps_file(out), stamps.join("\n"))?;
     Ok((placed.len(), venuti))
 }
 

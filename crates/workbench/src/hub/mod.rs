@@ -102,10 +102,7 @@ impl<'a> Repository<'a> {
         if !self.is_local {
             return Ok(self.revision.clone());
         }
-        let stamp = |path: &PathBuf| {
-            fs::metadata(path).map(|file| format!("{:?} {}", file.modified().ok(), file.len())).map_err(at(path))
-        };
-        Ok(self.weights()?.iter().map(stamp).collect::<Result<Vec<_>>>()?.concat())
+        Ok(self.weights()?.iter().filter_map(|path| files::stamp(path)).collect())
     }
 
     /// The path of a whole and checked copy, if the model has such a file.
