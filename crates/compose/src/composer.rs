@@ -166,7 +166,7 @@ impl Composer {
         Ok(Draft { context, scores: scores.into(), past, line, likelihoods: Vec::new(), step: 0, merit: 0.0 })
     }
 
-    /// Only the examples are ever packed, so the scores are the same to the bit whatever was remembered.
+    /// Only the examples are packed in what is remembered, so the scores are the same to the bit whatever was remembered.
     fn read(&self, examples: &'static str, head: &[Token], tail: &[Token]) -> (Context, Vec<f32>) {
         let (known, mut context) = self.memory.lock().unwrap_or_else(PoisonError::into_inner).clone();
         if known != examples || context.tokens().is_empty() {
@@ -178,6 +178,7 @@ impl Composer {
         context.truncate(head.len() + shared);
         let scores = self.model.advance(&mut [Feed { context: &mut context, tokens: &tail[shared..] }], Scores::Last);
         *self.memory.lock().unwrap_or_else(PoisonError::into_inner) = (examples, context.clone());
+        self.model.share(&mut context);
         (context, scores)
     }
 }

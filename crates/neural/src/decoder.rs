@@ -29,6 +29,9 @@ pub trait LanguageModel: Send + Sync {
         Vec::new()
     }
 
+    /// Readies a context for the many drafts that will share it.
+    fn share(&self, _context: &mut Context) {}
+
     /// Reads a long text that many drafts will share, and returns the log-probabilities of what follows it.
     fn read(&self, context: &mut Context, tokens: &[Token]) -> Vec<f32> {
         self.advance(&mut [Feed { context, tokens }], Scores::Last)
@@ -160,20 +163,24 @@ impl LanguageModel for Decoder {
         gist
     }
 
+    fn share(&self, context: &mut Context) {
+        /// Packing takes as long as attending to about this many loose tokens for the length of a line.
+        const WORTH_PACKING: usize = 24;
+        if context.loose() > WORTH_PACKING {
+            context.pack(self.shape.heads.width);
+        }
+    }
+
     fn read(&self, context: &mut Context, tokens: &[Token]) -> Vec<f32> {
         /// Attention among unpacked tokens is slow, so a long text is read in parts.
         const PART: usize = 128;
-        /// Packing takes as long as attending to about this many loose tokens for the length of a line.
-        const WORTH_PACKING: usize = 24;
         let mut scores = Vec::new();
-        let pack = |context: &mut Context| {
-            if context.loose() > WORTH_PACKING {
-                context.pack(self.shape.heads.width);
-            }
-        };
         for tokens in tokens.chunks(PART) {
-            pack(context);
+            self.share(context);
             scores = self.advance(&mut [Feed { context, tokens }], Scores::Last);
+        }
+        self.share(context);
+        scores = self.advance(&mut [Feed { context, tokens }], Scores::Last);
         }
         pack(context);
         scores
