@@ -180,9 +180,6 @@ impl LanguageModel for Decoder {
             scores = self.advance(&mut [Feed { context, tokens }], Scores::Last);
         }
         self.share(context);
-        scores = self.advance(&mut [Feed { context, tokens }], Scores::Last);
-        }
-        pack(context);
         scores
     }
 }

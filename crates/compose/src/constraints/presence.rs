@@ -24,8 +24,10 @@ const WORDS_PER_LINE_AND_PROMINENCE: f32 = 0.22;
 const LIFT_PER_ALPHA: f32 = 0.25;
 /// Only the last lines count, so that a topic stays present throughout a long poem.
 const MEMORY: usize = 5;
-/// Words this near the top of a list name the topic beyond doubt.
+/// Words this near the top of a list get the full lift.
 const CORE: usize = 30;
+/// Words this near the top name the topic beyond doubt. A poem is owed one.
+const NAMING: usize = 12;
 /// What it costs that the words lean less than the waves ask. More makes lists of topic words.
 const MERIT_PER_COSINE: f32 = 8.0;
 
@@ -78,7 +80,7 @@ impl<'a> Presence<'a> {
         // However faint its wave, a topic enters by the second line: a metaphor needs both of its terms early.
         let owed = (share * lines).max((lines / 2.0).min(1.0));
         let ranks = self.ranks(index, past, line);
-        let doubtful = !ranks.is_empty() && ranks.iter().all(|&rank| rank >= CORE);
+        let doubtful = !ranks.is_empty() && ranks.iter().all(|&rank| rank >= NAMING);
         owed - ranks.len() as f32 + if doubtful { 0.6 } else { 0.0 }
     }
 }
@@ -104,10 +106,12 @@ impl Constraint for Presence<'_> {
         let lines_left = self.setting.plan.end() - draft.past.len() - 1;
         let judge = |(index, _): (usize, &Topic)| {
             let owing = self.owing(index, &draft.past, &draft.line);
-            let absent = lines_left < 2 && self.ranks(index, &draft.past, &draft.line).is_empty();
-            -1.35 * owing.max(0.0)
-                - 0.6 * (-owing - 0.7).max(0.0)
-                - if absent { 9.0 / (1 + 2 * lines_left) as f32 } else { 0.0 }
+            let absence = match self.ranks(index, &draft.past, &draft.line).into_iter().min() {
+                _ if lines_left >= 2 => 0.0,
+                None => 9.0,
+                Some(nearest) => 8.0 * (nearest as f32 / NAMING as f32 - 0.5).clamp(0.0, 1.0),
+            };
+            -1.35 * owing.max(0.0) - 0.6 * (-owing - 0.7).max(0.0) - absence / (1 + 2 * lines_left) as f32
         };
         self.steering().map(judge).sum::<f32>() - MERIT_PER_COSINE * self.imbalance(&draft.past, &draft.line)
     }
