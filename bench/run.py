@@ -116,7 +116,10 @@ def all_jobs(data: Path) -> list[Job]:
         Job("compose, six topics and 10,000 bans", composing("", f"--ban-list bans.txt {more_topics}").command),
         Job("compose, unsteered", ["compose", "--topic", "regret:0", "--seed", "5"]),
         composing("compose, wope", "--method wope", method="wope"),
-        *(composing(f"compose, form {form}", f"--form {form}", form=form) for form in ("haiku", "quatrain", "limerick")),
+        *(
+            composing(f"compose, form {form}", f"--form {form}", form=form)
+            for form in ("haiku", "quatrain", "limerick")
+        ),
         composing("suggest five lines", "", "suggest"),
         Job("metaphors", ["metaphors", "regret", "harbour"], ("metaphors", {"recipe": topics}), {"metaphors": topics}),
         *text_jobs(data),
