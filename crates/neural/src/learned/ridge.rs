@@ -23,11 +23,16 @@ pub fn ridge(mut rows: Vec<f32>, width: usize, shrink: f32) -> Vec<f32> {
     };
     let (mut weights, mut residual) = (vec![0.0; width], combined(&|row| row[width]));
     let mut direction = residual.clone();
+    // Past this, a step would follow nothing but rounding errors.
+    let solved = 1e-10 * dot(&residual, &residual);
     for _ in 0..STEPS {
+        let before = dot(&residual, &residual);
+        if before <= solved {
+            break;
+        }
         let mut image = combined(&|row| dot(&row[..width], &direction));
         add_scaled(&mut image, shrink * width as f32, &direction);
-        let before = dot(&residual, &residual).max(1e-20);
-        let length = before / dot(&direction, &image).max(before * 1e-9);
+        let length = before / dot(&direction, &image);
         add_scaled(&mut weights, length, &direction);
         add_scaled(&mut residual, -length, &image);
         let kept = dot(&residual, &residual) / before;
