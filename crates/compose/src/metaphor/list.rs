@@ -11,11 +11,14 @@ use super::domain;
 use crate::draft::Draft;
 use crate::line::Line;
 use crate::sample::{self, Breadth};
-use crate::{Composer, Plan, Topic, WordSpace, prompt};
+use crate::{Composer, Plan, Topic, Wave, WordSpace, prompt};
 
 const MOST_WORDS: usize = 9;
 /// Rounds go on until there are enough metaphors, or until this many of them have found no new one.
-const IDLE_ROUNDS: usize = 2;
+const IDLE_ROUNDS: usize = 8;
+/// The words that are left come less readily, so the other topics' waves rise by this in each round.
+const RISE: f32 = 1.25;
+const HIGHEST_ALPHA: f32 = 24.0;
 
 /// A line's first clause, if it is whole and joins the first topic to another, with the words of that other.
 fn clause(line: &Line, topics: &[Topic], space: &WordSpace) -> Option<(String, Vec<String>)> {
@@ -52,17 +55,17 @@ impl Composer {
         let subject = topics.first().map(|topic| prompt::capitalise(topic.name.trim())).unwrap_or_default();
         let starts = [&subject, "The", &subject, ""].map(start).into_iter().collect::<Result<Vec<Draft>>>()?;
         // What has been used is banned, which drives the model to further words.
-        let (mut plan, mut found, mut idle) = (plan.clone(), Vec::new(), 0);
+        let (mut plan, mut topics, mut found, mut idle) = (plan.clone(), topics.to_vec(), Vec::new(), 0);
         while found.len() < count && idle < IDLE_ROUNDS {
             let breadth = Breadth { lanes: 30, lines: 24, poems: 1, prunes: false };
-            let search = self.search(&plan, topics, Some(space), watcher);
+            let search = self.search(&plan, &topics, Some(space), watcher);
             let drafts = match sample::lines(&search, &starts, breadth, &mut random, &|_| {}) {
                 Err(error) if error.kind == task::ErrorKind::Mismatch && !found.is_empty() => break,
                 drafts => drafts?,
             };
             drop(search);
             let (known, better) = (found.len(), &drafts[..drafts.len().div_ceil(3) * 2 - 1]);
-            for (text, vehicles) in better.iter().filter_map(|draft| clause(&draft.line, topics, space)) {
+            for (text, vehicles) in better.iter().filter_map(|draft| clause(&draft.line, &topics, space)) {
                 let is_new = |word: &String| !plan.recipe.ban.iter().any(|used| verse::stem(used) == verse::stem(word));
                 let begins_alike = |other: &String| other.split(' ').take(3).eq(text.split(' ').take(3));
                 if vehicles.iter().any(is_new) && !found.iter().any(begins_alike) {
@@ -71,6 +74,9 @@ impl Composer {
                 }
             }
             idle += usize::from(found.len() == known);
+            for topic in topics.iter_mut().skip(1) {
+                topic.wave = Wave::new((RISE * topic.wave.alpha()).min(HIGHEST_ALPHA), topic.wave.beta())?;
+            }
             watcher.step("looking for metaphors", found.len().min(count - 1), count)?;
         }
         watcher.step("looking for metaphors", count, count)?;
