@@ -41,6 +41,11 @@ impl Linear {
         Ok(Self { matrix, bias: bias.transpose()? })
     }
 
+    /// See [`Matrix::precise`].
+    fn precise(self) -> Self {
+        Self { matrix: self.matrix.precise(), ..self }
+    }
+
     pub fn outputs(&self) -> usize {
         self.matrix.outputs()
     }
@@ -193,7 +198,8 @@ impl EncoderLayer {
             let [q, k, v, merge, attention_norm, widen, narrow, feed_norm] =
                 names.map(|name| format!("{prefix}.{index}.{name}"));
             Ok(Self {
-                qkv: Linear::stacked(weights, &[(q, width), (k, width), (v, width)], width, true)?,
+                // An encoder's attention is sharp, and magnifies errors in its queries and keys.
+                qkv: Linear::stacked(weights, &[(q, width), (k, width), (v, width)], width, true)?.precise(),
                 merge: Linear::load(weights, &merge, width, width)?,
                 attention_norm: Norm::layer(weights, &attention_norm, width, epsilon)?,
                 widen: Linear::load(weights, &widen, inner, width)?,
