@@ -8,7 +8,6 @@ use verse::grammar::{Mark, Syntax, Tag};
 use verse::{Language, Poem};
 
 use super::domain;
-use crate::draft::Draft;
 use crate::line::Line;
 use crate::sample::{self, Breadth};
 use crate::{Composer, Plan, Topic, Wave, WordSpace, prompt};
@@ -53,7 +52,8 @@ impl Composer {
             self.start(&Plan { opening: Line::opening(opening), ..plan.clone() }, topics, Arc::default())
         };
         let subject = topics.first().map(|topic| prompt::capitalise(topic.name.trim())).unwrap_or_default();
-        let starts = [&subject, "The", &subject, ""].map(start).into_iter().collect::<Result<Vec<Draft>>>()?;
+        let named = start(&subject)?;
+        let starts = [named.clone(), start("The")?, named, start("")?];
         // What has been used is banned, which drives the model to further words.
         let (mut plan, mut topics, mut found, mut idle) = (plan.clone(), topics.to_vec(), Vec::new(), 0);
         while found.len() < count && idle < IDLE_ROUNDS {

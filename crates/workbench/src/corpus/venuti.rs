@@ -30,10 +30,12 @@ impl Venuti {
         const NEGLIGIBLE: f64 = 0.25;
         let (mut table, mut pairs, mut by_source) = (Vec::new(), Vec::new(), BTreeMap::<_, Vec<f64>>::new());
         write_row(&mut table, ["id", "translation_of", "source_disfluency", "disfluency", "shift"]);
+        let mut counts = BTreeMap::new();
+        let mut count =
+            |file| *counts.entry(file).or_insert_with(|| poems.range(format!("{file}#")..format!("{file}$")).count());
         for (id, poem, source) in poems.iter().filter_map(|(id, poem)| Some((id, poem, poem.source.as_ref()?))) {
             // Files of several poems are paired in their order, if they hold equally many.
-            let count = |file: &str| poems.range(format!("{file}#")..format!("{file}$")).count();
-            let own = id.rsplit_once('#').filter(|(file, _)| count(file) == count(source));
+            let own = id.rsplit_once('#').filter(|&(file, _)| count(file) == count(source.as_str()));
             let source = own.map_or_else(|| source.clone(), |(_, number)| format!("{source}#{number}"));
             let pair = poems
                 .get(&source)
